@@ -1,0 +1,28 @@
+// What a case may know about the GPU when it chooses its sizes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace warpgauge {
+
+struct Device {
+  std::string name;
+  std::string uuid;
+  std::string compute_capability;  // "9.0"
+  int code_arch = 0;               // what the kernels that run here were compiled for: 90 for sm_90
+  int sm_count = 0;
+  int max_threads_per_sm = 0;
+  std::uint64_t shared_bytes_per_sm = 0;
+  std::uint64_t max_shared_bytes_per_block = 0;
+  std::uint64_t l2_bytes = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t free_memory_bytes = 0;  // when the run began
+  double max_sm_clock_hz = 0;
+  double memory_clock_hz = 0;
+  int memory_bus_bits = 0;
+  double peak_dram_bytes_per_second = 0;  // 0 where the driver does not say
+  bool ecc = false;
+};
+
+}  // namespace warpgauge

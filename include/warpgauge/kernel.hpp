@@ -1,0 +1,57 @@
+// Typed handles through which host code names a kernel without nvcc. C++17: .cu files include it.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <typeinfo>
+
+#include <driver_types.h>
+
+namespace warpgauge {
+
+struct KernelId {
+  const void* entry = nullptr;
+  // A mangled type name that spells out the kernel's own. It finds the kernel's code facts where
+  // there is no driver to ask for its symbol.
+  const char* tag = nullptr;
+};
+
+template <typename... Parameters>
+struct Kernel {
+  KernelId id;
+};
+
+// Host code that enqueues somebody else's kernels, such as a library call.
+template <typename... Parameters>
+using Routine = cudaError_t (*)(cudaStream_t, Parameters...);
+
+template <auto Function>
+struct KernelTag {};
+
+namespace detail {
+template <typename... Parameters>
+Kernel<Parameters...> typed_kernel(void (*function)(Parameters...), const char* tag) {
+  return {{reinterpret_cast<const void*>(function), tag}};
+}
+}  // namespace detail
+
+// The handle of a __global__ function. Call it in the .cu file that defines the function.
+template <auto Function>
+auto kernel_of() {
+  return detail::typed_kernel(Function, typeid(KernelTag<Function>).name());
+}
+
+// Turns a run-time value into a template argument: calls `make` with the matching constant.
+template <auto First, auto... Rest, typename Make>
+auto dispatch(decltype(First) value, Make make) {
+  if (value == First) return make(std::integral_constant<decltype(First), First>{});
+  if constexpr (sizeof...(Rest) > 0) {
+    return dispatch<Rest...>(value, make);
+  } else {
+    throw std::invalid_argument("no kernel is compiled for the value " +
+                                std::to_string(static_cast<long>(value)));
+  }
+}
+
+}  // namespace warpgauge

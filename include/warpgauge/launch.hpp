@@ -1,0 +1,100 @@
+// A kernel launch as data: the runner allocates, fills and checks the buffers that it names.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "warpgauge/kernel.hpp"
+
+namespace warpgauge {
+
+using Words = std::vector<std::uint32_t>;
+
+// Computes one period of a buffer's contents, which repeat to its end. So the CPU works out a few
+// thousand words and the GPU still has gigabytes to read, or to be checked on. Give the period a
+// prime factor, so that no wrong index of a power of two lands on the right value.
+using Pattern = std::function<Words()>;
+
+// What an output holds before the launch. Expect it wherever the kernel must not write.
+inline constexpr std::uint32_t kPoison = 0xFFC0DEAD;  // a NaN, as a float
+
+struct BufferSpec {
+  enum class Role { input, output, scratch, cycle_counts };
+  Role role;
+  std::uint64_t words;
+  Pattern pattern;
+};
+
+using Buffer = std::shared_ptr<const BufferSpec>;
+
+Buffer input(std::uint64_t words, Pattern contents);
+Buffer output(std::uint64_t words, Pattern reference);
+Buffer scratch(std::uint64_t words);
+// Makes a case a latency: each of `chains` threads writes here, as a uint64_t, the cycles that its
+// equal share of the case's work took.
+Buffer cycle_counts(std::uint64_t chains);
+
+// The same words for the same seed, on every machine.
+Words random_words(std::size_t count, std::uint32_t seed);
+// The bits of floats in [1, 2).
+Words random_floats(std::size_t count, std::uint32_t seed);
+
+struct Shape {
+  std::uint64_t blocks = 0;
+  int threads = 0;
+  std::uint64_t dynamic_shared_bytes = 0;
+};
+
+using Argument = std::variant<Buffer, std::vector<std::byte>>;
+
+// Either a kernel with its shape, or a routine.
+struct Launch {
+  KernelId kernel;
+  Shape shape;
+  std::function<cudaError_t(cudaStream_t, void** arguments)> routine;
+  std::vector<Argument> arguments;
+};
+
+namespace detail {
+template <typename Parameter>
+using Passed = std::conditional_t<std::is_pointer_v<Parameter>, Buffer, Parameter>;
+
+inline Argument to_argument(const Buffer& buffer) { return buffer; }
+
+template <typename Value>
+Argument to_argument(const Value& value) {
+  std::vector<std::byte> bytes(sizeof value);
+  std::memcpy(bytes.data(), &value, sizeof value);
+  return bytes;
+}
+
+template <typename... Parameters, std::size_t... Index>
+cudaError_t call(Routine<Parameters...> routine, cudaStream_t stream, void** arguments,
+                 std::index_sequence<Index...> /*indices*/) {
+  return routine(stream, *static_cast<Parameters*>(arguments[Index])...);
+}
+}  // namespace detail
+
+// Each pointer parameter takes a Buffer; an empty one is a null pointer.
+template <typename... Parameters>
+Launch launch(Kernel<Parameters...> kernel, Shape shape,
+              const detail::Passed<Parameters>&... arguments) {
+  return {.kernel = kernel.id, .shape = shape, .arguments = {detail::to_argument(arguments)...}};
+}
+
+template <typename... Parameters>
+Launch launch(Routine<Parameters...> routine, const detail::Passed<Parameters>&... arguments) {
+  const auto enqueue = [routine](cudaStream_t stream, void** values) {
+    return detail::call(routine, stream, values, std::index_sequence_for<Parameters...>{});
+  };
+  return {.routine = enqueue, .arguments = {detail::to_argument(arguments)...}};
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,117 @@
+// A result file in memory. docs/result-file.md describes each field.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpgauge/device.hpp"
+
+namespace warpgauge {
+
+inline constexpr int kFormatVersion = 1;
+
+enum class Status { ok, skipped, failed };
+enum class Verdict { unchecked, passed, failed, not_applicable };
+
+std::string_view to_string(Status status);
+std::string_view to_string(Verdict verdict);
+
+struct Proofs {
+  Verdict output = Verdict::unchecked;
+  Verdict placement = Verdict::unchecked;
+  Verdict code = Verdict::unchecked;
+  Verdict physics = Verdict::unchecked;
+  Verdict counters = Verdict::unchecked;
+};
+
+// One repetition, or one aggregate over them, as Google Benchmark reports it.
+struct Row {
+  std::string aggregate_name;  // empty for a repetition
+  std::string aggregate_unit;
+  int repetitions = 1;
+  int repetition_index = 0;
+  std::int64_t iterations = 0;
+  double real_time = 0;  // GPU nanoseconds per launch; a fraction in a "percentage" aggregate
+  double cpu_time = 0;
+  std::map<std::string, double> counters;
+};
+
+struct KernelRecord {
+  std::string name;
+  int registers = 0;
+  std::uint64_t stack_bytes = 0;
+  std::uint64_t shared_bytes = 0;
+  // Known only for machine code that was compiled at build time.
+  std::optional<std::string> symbol;
+  std::optional<std::string> arch;
+  std::optional<int> spill_store_bytes;
+  std::optional<int> spill_load_bytes;
+  std::optional<std::string> code_hash;
+};
+
+struct LaunchRecord {
+  std::uint64_t blocks = 0;
+  int threads = 0;
+  std::uint64_t dynamic_shared_bytes = 0;
+  int max_blocks_per_sm = 0;
+  double occupancy = 0;
+};
+
+struct WorkRecord {
+  std::uint64_t count = 0;
+  std::string unit;
+  std::uint64_t useful_bytes = 0;
+  std::uint64_t footprint_bytes = 0;
+  std::string cache;
+  std::optional<std::string> peak_level;
+};
+
+struct CaseRecord {
+  std::string name;
+  Status status = Status::ok;
+  std::optional<std::string> reason;
+  int revision = 1;
+  Proofs proofs;
+  std::optional<WorkRecord> work;
+  std::optional<KernelRecord> kernel;
+  std::optional<LaunchRecord> launch;
+  std::map<std::string, double> observations;
+  std::vector<std::string> warnings;
+  std::vector<Row> rows;  // none unless the status is ok
+};
+
+struct Build {
+  std::string version;
+  std::string commit;
+  std::string cuda;
+  std::string driver;
+};
+
+struct Result {
+  std::string context = "{}";  // Google Benchmark's, as JSON text
+  bool complete = false;
+  double wall_seconds = 0;
+  Device device;
+  Build build;
+  std::vector<CaseRecord> cases;
+};
+
+// "dram" for "dram/op:read".
+std::string_view family_of(std::string_view case_name);
+// Over the repetitions; nothing where there are none.
+std::optional<double> median_time_ns(const CaseRecord& record);
+std::optional<double> median_counter(const CaseRecord& record, const std::string& counter);
+
+enum class Layout { indented, one_line };
+std::string to_json(const Result& result, Layout layout = Layout::indented);
+
+// Both throw std::runtime_error, with the cause, for anything but a warpgauge result.
+Result parse_result(std::string_view json);
+Result read_result(const std::filesystem::path& path);
+
+}  // namespace warpgauge

@@ -1,0 +1,35 @@
+// Reads the machine code that `cuobjdump -sass` prints.
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpgauge::code {
+
+struct Instruction {
+  std::uint64_t address = 0;
+  std::string predicate;  // "@!P0", or empty
+  std::string opcode;     // with its modifiers
+  std::string operands;
+};
+
+struct Function {
+  std::string symbol;
+  int arch = 0;
+  std::vector<Instruction> instructions;
+};
+
+// Leaves out padding, and instructions whose predicate is never true.
+std::vector<Function> parse_sass(std::istream& listing);
+
+// The outermost loop with the most instructions, in address order. It follows the branches, since
+// ptxas moves parts of a loop behind the kernel's exit.
+std::vector<Instruction> largest_loop(const std::vector<Instruction>& instructions);
+
+// Changes with any instruction or operand.
+std::uint64_t hash_of(const std::vector<Instruction>& instructions);
+
+}  // namespace warpgauge::code

@@ -1,0 +1,21 @@
+// A file that is replaced whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace warpgauge {
+
+class OutputFile {
+ public:
+  // Throws now, before any work is done for it, if the path cannot be written. Leaves no trace.
+  explicit OutputFile(const std::filesystem::path& path);
+
+  void write(std::string_view contents) const;
+
+ private:
+  std::filesystem::path path_;
+  bool in_place_ = false;  // a device or a pipe, which renaming would destroy
+};
+
+}  // namespace warpgauge

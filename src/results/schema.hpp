@@ -1,0 +1,121 @@
+// The keys of a result file, each named once for both the writer and the reader.
+// fields(record, visit) calls visit(key, member) for every member that is stored under a key.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+
+#include "warpgauge/result.hpp"
+
+namespace warpgauge::schema {
+
+// In the order of the enumerators.
+constexpr std::array<std::string_view, 3> names(Status /*tag*/) {
+  return {"ok", "skipped", "failed"};
+}
+constexpr std::array<std::string_view, 4> names(Verdict /*tag*/) {
+  return {"unchecked", "passed", "failed", "not_applicable"};
+}
+
+template <typename Record, typename Type>
+concept Is = std::same_as<std::remove_const_t<Record>, Type>;
+
+template <typename Value>
+inline constexpr bool kIsOptional = false;
+template <typename Value>
+inline constexpr bool kIsOptional<std::optional<Value>> = true;
+
+void fields(Is<Device> auto& device, auto visit) {
+  visit("name", device.name);
+  visit("uuid", device.uuid);
+  visit("compute_capability", device.compute_capability);
+  visit("code_arch", device.code_arch);
+  visit("sm_count", device.sm_count);
+  visit("max_threads_per_sm", device.max_threads_per_sm);
+  visit("shared_bytes_per_sm", device.shared_bytes_per_sm);
+  visit("max_shared_bytes_per_block", device.max_shared_bytes_per_block);
+  visit("l2_bytes", device.l2_bytes);
+  visit("memory_bytes", device.memory_bytes);
+  visit("free_memory_bytes", device.free_memory_bytes);
+  visit("max_sm_clock_hz", device.max_sm_clock_hz);
+  visit("memory_clock_hz", device.memory_clock_hz);
+  visit("memory_bus_bits", device.memory_bus_bits);
+  visit("peak_dram_bytes_per_second", device.peak_dram_bytes_per_second);
+  visit("ecc", device.ecc);
+}
+
+void fields(Is<Build> auto& build, auto visit) {
+  visit("version", build.version);
+  visit("commit", build.commit);
+  visit("cuda", build.cuda);
+  visit("driver", build.driver);
+}
+
+void fields(Is<Proofs> auto& proofs, auto visit) {
+  visit("output", proofs.output);
+  visit("placement", proofs.placement);
+  visit("code", proofs.code);
+  visit("physics", proofs.physics);
+  visit("counters", proofs.counters);
+}
+
+void fields(Is<WorkRecord> auto& work, auto visit) {
+  visit("count", work.count);
+  visit("unit", work.unit);
+  visit("useful_bytes", work.useful_bytes);
+  visit("footprint_bytes", work.footprint_bytes);
+  visit("cache", work.cache);
+  visit("peak_level", work.peak_level);
+}
+
+void fields(Is<KernelRecord> auto& kernel, auto visit) {
+  visit("name", kernel.name);
+  visit("symbol", kernel.symbol);
+  visit("arch", kernel.arch);
+  visit("registers", kernel.registers);
+  visit("stack_bytes", kernel.stack_bytes);
+  visit("spill_store_bytes", kernel.spill_store_bytes);
+  visit("spill_load_bytes", kernel.spill_load_bytes);
+  visit("shared_bytes", kernel.shared_bytes);
+  visit("code_hash", kernel.code_hash);
+}
+
+void fields(Is<LaunchRecord> auto& launch, auto visit) {
+  visit("blocks", launch.blocks);
+  visit("threads", launch.threads);
+  visit("dynamic_shared_bytes", launch.dynamic_shared_bytes);
+  visit("max_blocks_per_sm", launch.max_blocks_per_sm);
+  visit("occupancy", launch.occupancy);
+}
+
+void fields(Is<CaseRecord> auto& record, auto visit) {
+  visit("status", record.status);
+  visit("reason", record.reason);
+  visit("revision", record.revision);
+  visit("proofs", record.proofs);
+  visit("work", record.work);
+  visit("kernel", record.kernel);
+  visit("launch", record.launch);
+  visit("observations", record.observations);
+  visit("warnings", record.warnings);
+}
+
+void fields(Is<Result> auto& result, auto visit) {
+  visit("complete", result.complete);
+  visit("wall_seconds", result.wall_seconds);
+  visit("device", result.device);
+  visit("build", result.build);
+}
+
+struct AnyVisitor {
+  void operator()(const char* /*key*/, const auto& /*member*/) const {}
+};
+
+template <typename Record>
+concept HasFields = requires(Record& record) {
+  fields(record, AnyVisitor{});
+};
+
+}  // namespace warpgauge::schema
