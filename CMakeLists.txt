@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.25)
+project(warpgauge VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPGAUGE_CUDA "Build the kernels and the runner; needs the CUDA toolkit" ON)
+option(WARPGAUGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPGAUGE_WERROR "Treat warnings as errors, nvcc's too" OFF)
+option(WARPGAUGE_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(WARPGAUGE_CUDA)
+  include(cmake/Architectures.cmake)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  include(cmake/WarpgaugeKernels.cmake)
+endif()
+include(cmake/Dependencies.cmake)
+
+# Designated initialisers leave fields out on purpose.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+  # GCC bug 105651: a false alarm inside std::string.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+endif()
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${WARPGAUGE_WERROR})
+if(WARPGAUGE_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_library(warpgauge_headers INTERFACE)
+add_library(warpgauge::headers ALIAS warpgauge_headers)
+target_include_directories(warpgauge_headers INTERFACE include)
+
+add_subdirectory(src)
+if(WARPGAUGE_CUDA)
+  add_subdirectory(kernels)
+  add_subdirectory(benchmarks)
+else()
+  add_executable(warpgauge src/cli/main_without_cuda.cpp)
+  target_link_libraries(warpgauge PRIVATE warpgauge_core)
+endif()
+set_target_properties(warpgauge PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(WARPGAUGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

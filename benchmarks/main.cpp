@@ -1,0 +1,5 @@
+#include "catalogue.hpp"
+
+int main(int argc, char** argv) {
+  return warpgauge::run_program(argc, argv, warpgauge::benchmarks::suite());
+}

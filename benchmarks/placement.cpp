@@ -1,0 +1,146 @@
+#include "kernels/placement.hpp"
+
+#include <map>
+
+#include "catalogue.hpp"
+#include "support.hpp"
+
+namespace warpgauge::benchmarks {
+namespace {
+
+namespace kernel = kernels::placement;
+using kernel::Space;
+
+constexpr std::uint32_t kThreadPeriod = 7 * kWarpSize;
+constexpr std::uint32_t kMultiplier = 0x01000193;
+
+struct Variant {
+  Space space;
+  int words;
+  bool constant_index;
+  bool index_per_lane;
+
+  explicit Variant(const Point& point)
+      : space(std::map<std::string, Space>{{"registers", Space::registers},
+                                           {"local", Space::local},
+                                           {"shared", Space::shared},
+                                           {"global", Space::global}}
+                  .at(point.text("space"))),
+        words(point.number("words")),
+        constant_index(point.is("index", "constant")),
+        index_per_lane(point.is("index", "lane")) {}
+
+  [[nodiscard]] std::uint64_t array_bytes() const { return std::uint64_t{kWordBytes} * words; }
+  [[nodiscard]] int round() const { return updates_per_round(space, words, constant_index); }
+
+  // The rates differ a thousandfold, so the count varies to keep each launch near a millisecond.
+  // Filling the array and digesting it cost about as much as one pass, and are not counted.
+  [[nodiscard]] std::uint32_t updates_per_thread() const {
+    if (space == Space::registers) return constant_index ? 32768 : 32768 / words;
+    if (space == Space::shared) return 16384;
+    return index_per_lane ? std::max(512, 2 * words) : std::max(2048, 32 * words);
+  }
+
+  [[nodiscard]] Words first_indices() const {
+    const Words random = random_words(kThreadPeriod, 2);
+    return tabulate(kThreadPeriod, [&](std::uint64_t thread) {
+      return constant_index ? 0 : random[index_per_lane ? thread : thread / kWarpSize];
+    });
+  }
+};
+
+Words seeds() { return random_words(kThreadPeriod, 1); }
+
+Words digests(const Variant& variant) {
+  const Words seed = seeds();
+  const Words first = variant.first_indices();
+  const std::uint32_t mask = variant.words - 1;
+  const int updates = static_cast<int>(variant.updates_per_thread());
+  const Words addends = tabulate(kernel::kAddendPeriod, [&](std::uint64_t k) {
+    return kernel::addend(static_cast<int>(k), variant.words);
+  });
+  return tabulate(kThreadPeriod, [&](std::uint64_t thread) {
+    Words array =
+        tabulate(variant.words, [&](std::uint32_t i) { return seed[thread] * (2 * i + 1); });
+    for (int k = 0; k < updates; ++k) {
+      std::uint32_t& word = array[(first[thread] + k) & mask];
+      word = word * kMultiplier + addends[k % kernel::kAddendPeriod];
+    }
+    return std::accumulate(array.begin(), array.end(), 0U,
+                           [](std::uint32_t sum, std::uint32_t word) { return sum * 31 + word; });
+  });
+}
+
+CodeExpectation expected_code(const Variant& variant) {
+  const std::map<Space, std::vector<std::string>> accesses = {{Space::local, {"LDL", "STL"}},
+                                                              {Space::shared, {"LDS", "STS"}},
+                                                              {Space::global, {"LDG", "STG"}}};
+  CodeExpectation code{.holds = {{"IMAD", variant.round()}}};
+  for (const auto& [space, opcodes] : accesses) {
+    for (const std::string& opcode : opcodes) {
+      if (space == variant.space) {
+        code.holds.push_back({with_width(opcode, 1), variant.round()});
+      } else {
+        code.lacks.push_back(opcode);
+      }
+    }
+  }
+  return code;
+}
+
+Placement expected_placement(const Variant& variant) {
+  const std::uint64_t bytes = variant.array_bytes();
+  if (variant.space == Space::registers) return {.registers = at_least(variant.words)};
+  if (variant.space == Space::local) return {.local_bytes = {bytes, bytes}};
+  if (variant.space == Space::shared) return {.shared_bytes = at_least(bytes * kernel::kThreads)};
+  return {};
+}
+
+Case update_array(const Point& point, const Device& device) {
+  const Variant variant(point);
+  const std::uint64_t block_bytes = variant.array_bytes() * kernel::kThreads;
+  std::uint64_t blocks_per_sm = device.max_threads_per_sm / kernel::kThreads;
+  std::uint64_t dynamic_shared = 0;
+  if (variant.space == Space::shared) {
+    constexpr int kReservedPerBlock = 1024;
+    const std::uint64_t fit = device.shared_bytes_per_sm / (block_bytes + kReservedPerBlock);
+    blocks_per_sm = std::clamp<std::uint64_t>(fit, 1, blocks_per_sm);
+    if (variant.words > kernel::kMaxWordsInStaticShared) dynamic_shared = block_bytes;
+  }
+  const std::uint64_t blocks = blocks_per_sm * device.sm_count;
+  const std::uint64_t threads = blocks * kernel::kThreads;
+  const std::uint64_t updates = threads * variant.updates_per_thread();
+  const bool in_registers = variant.space == Space::registers;
+  const std::uint64_t bytes = in_registers ? 0 : updates * 2 * kWordBytes;  // a load and a store
+  const auto round = static_cast<std::uint32_t>(variant.round());
+  return {
+      .launch = launch(kernel::update_array(variant.space, variant.words, variant.constant_index),
+                       {blocks, kernel::kThreads, dynamic_shared}, input(threads, seeds),
+                       input(threads, [=] { return variant.first_indices(); }),
+                       variant.space == Space::global ? scratch(threads * variant.words) : nullptr,
+                       output(threads, [=] { return digests(variant); }),
+                       {variant.updates_per_thread() / round, kMultiplier, round}),
+      .work = {updates, "update"},
+      .useful_bytes = bytes,
+      .demands = {{Level::issue, updates}, {Level::l1, bytes}},
+      .placement = expected_placement(variant),
+      .code = expected_code(variant),
+  };
+}
+
+}  // namespace
+
+std::vector<Experiment> placement() {
+  return {Experiment("placement", "What does it cost to update a per-thread array where it lives?")
+              .axis("space", {"registers", "local", "shared", "global"})
+              .axis("words", {4, 16, 32, 64, 256})
+              .axis("index", {"constant", "uniform", "lane"})
+              .where([](const Point& point) {
+                return !point.is("space", "registers") ||
+                       point.number("words") <= kernel::kMaxWordsInRegisters;
+              })
+              .quick([](const Point& point) { return point.number("words") == 16; })
+              .define(update_array)};
+}
+
+}  // namespace warpgauge::benchmarks

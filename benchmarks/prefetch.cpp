@@ -1,0 +1,175 @@
+#include "kernels/prefetch.hpp"
+
+#include <cmath>
+
+#include "catalogue.hpp"
+#include "support.hpp"
+
+namespace warpgauge::benchmarks {
+namespace {
+
+namespace kernel = kernels::prefetch;
+using kernel::Rung;
+using kernel::Schedule;
+
+struct Step {
+  const char* name;
+  Rung rung;
+  const char* purpose;
+  int buffers;  // tiles in shared memory; the "stages" axis where there is one
+  CodeExpectation code;
+
+  [[nodiscard]] bool staged() const { return rung == Rung::cp_async || rung == Rung::tma; }
+};
+
+std::vector<Step> ladder() {
+  const Instructions load{"LDG.128"};
+  const Instructions store{"STS.128"};
+  const Instructions read{"LDS.128"};
+  const Instructions barrier{"BAR"};
+  const Instructions work{"FFMA", kernel::kWorkStep};
+  // The store may slip in before the last few multiply-adds, which changes nothing.
+  const InstructionOrder overlapped{load, {"FFMA", kernel::kWorkStep * 3 / 4}, store};
+  return {
+      {"load_only",
+       Rung::load_only,
+       "The loads alone: one bound of the ladder.",
+       0,
+       {.holds = {{"LDG.128", kernel::kMaxStages}}, .lacks = {"FFMA", "BAR"}}},
+      {"compute_only",
+       Rung::compute_only,
+       "The work alone: the other bound of the ladder.",
+       1,
+       {.in_order = {read, work}, .lacks = {"LDG", "BAR"}}},
+      {"plain",
+       Rung::plain,
+       "A tiled loop that loads, waits, works and waits.",
+       1,
+       {.holds = {{"BAR", 2}}, .in_order = {load, store, barrier, read, work}}},
+      {"double_buffer",
+       Rung::double_buffer,
+       "What does a second shared buffer gain?",
+       2,
+       {.holds = {load, store, barrier, read, work},
+        .observe = {{"load_overlaps_work", overlapped}}}},
+      {"register",
+       Rung::register_prefetch,
+       "Does a register prefetch survive the compiler?",
+       2,
+       {.holds = {load, store, barrier, read, work},
+        .observe = {{"load_overlaps_work", overlapped}}}},
+      {"register_pinned",
+       Rung::register_pinned,
+       "What does a register prefetch gain when pinned?",
+       2,
+       {.holds = {barrier, read, work}, .in_order = overlapped}},
+      {"cp_async",
+       Rung::cp_async,
+       "What do asynchronous copies gain, by depth?",
+       0,
+       {.holds = {barrier, read}, .in_order = {{"LDGSTS.128"}, work}, .lacks = {"LDG", "STS"}}},
+      {"tma",
+       Rung::tma,
+       "What do bulk copies by the copy engine gain, by depth?",
+       0,
+       {.holds = {{"SYNCS"}, barrier, read},
+        .in_order = {{"UBLKCP"}, work},
+        .lacks = {"LDG", "LDGSTS", "STS"}}},
+  };
+}
+
+Words data() { return random_floats(kPeriod, 1); }
+
+// What a thread adds to its sum, by where in the period its floats begin.
+Words tile_sums(const Schedule& schedule) {
+  const Words bits = data();
+  const Words worked = tabulate(kPeriod, [&](std::uint64_t i) {
+    auto x = std::bit_cast<float>(bits[i]);
+    for (std::uint32_t k = 0; k < schedule.work / kernel::kFloatsPerThread; ++k) {
+      x = std::fma(x, schedule.scale, schedule.shift);
+    }
+    return std::bit_cast<std::uint32_t>(x);
+  });
+  return tabulate(
+      kPeriod, [&](std::uint64_t i) { return periodic_sum(worked, i, kernel::kFloatsPerThread); });
+}
+
+Words thread_sums(Rung rung, const Schedule& schedule, std::uint64_t threads) {
+  const Words of_tile = tile_sums(schedule);
+  const std::uint64_t advance = rung == Rung::compute_only ? 0 : threads * kernel::kFloatsPerThread;
+  const Words from = tabulate(kPeriod, [&](std::uint64_t first) {
+    std::uint32_t sum = 0;
+    for (std::uint64_t k = 0; k < schedule.tiles; ++k) {
+      sum += of_tile[(first + k * advance) % kPeriod];
+    }
+    return sum;
+  });
+  const std::uint64_t partner = rung == Rung::load_only ? 0 : kernel::kPartner;
+  return tabulate(threads, [&](std::uint64_t thread) {
+    return from[(thread ^ partner) * kernel::kFloatsPerThread % kPeriod];
+  });
+}
+
+Case tiled_loop(const Step& step, const Point& point, const Device& device) {
+  if (step.rung == Rung::cp_async) require_arch(device, 80, "cp.async");
+  if (step.rung == Rung::tma) require_arch(device, 90, "TMA");
+  const int blocks_per_sm = point.number("blocks_per_sm");
+  require_resident_threads(device, blocks_per_sm * kernel::kThreads);
+
+  // The same tiles at every point, so that the times compare.
+  constexpr std::uint64_t kTileMultiple =
+      std::uint64_t{kernel::kMaxBlocksPerSm} * kernel::kMaxStages;
+  const std::uint64_t tiles_per_sm = bytes_beyond_l2(device, 16) / kernel::kTileBytes /
+                                     device.sm_count / kTileMultiple * kTileMultiple;
+  const std::uint64_t tiles = tiles_per_sm * device.sm_count;
+  const std::uint64_t blocks = std::uint64_t{1} * blocks_per_sm * device.sm_count;
+  const std::uint64_t threads = blocks * kernel::kThreads;
+  const Rung rung = step.rung;
+  const Schedule schedule{
+      .tiles = static_cast<std::uint32_t>(tiles / blocks),
+      .work = static_cast<std::uint32_t>(rung == Rung::load_only ? 0 : point.number("work")),
+      .scale = -1.001F,
+      .shift = 0.37F};
+  const int buffers = step.staged() ? point.number("stages") : step.buffers;
+  const std::uint64_t shared_bytes = std::uint64_t{kernel::kTileBytes} * buffers;
+  const std::uint64_t bytes = tiles * kernel::kTileBytes;
+  const std::uint64_t loaded_bytes = rung == Rung::compute_only ? 0 : bytes;
+  return {
+      .launch =
+          launch(kernel::tiled_loop(rung, buffers), {blocks, kernel::kThreads},
+                 input(bytes / kWordBytes, data),
+                 output(threads, [=] { return thread_sums(rung, schedule, threads); }), schedule),
+      .work = {tiles, "tile"},
+      .useful_bytes = loaded_bytes,
+      .demands = {{Level::dram, loaded_bytes},
+                  {Level::issue, tiles * kernel::kThreads * schedule.work}},
+      .cache = Cache::cold,
+      .placement = {.shared_bytes = {shared_bytes, shared_bytes + kLineBytes},  // TMA's barriers
+                    .resident_blocks = at_least(blocks_per_sm)},
+      .code = step.code,
+  };
+}
+
+}  // namespace
+
+std::vector<Experiment> prefetch() {
+  std::vector<Experiment> all;
+  for (const Step& step : ladder()) {
+    Experiment experiment("prefetch", step.purpose);
+    const bool works = step.rung != Rung::load_only;
+    experiment.axis("rung", {step.name});
+    if (step.staged()) experiment.axis("stages", {2, 3, 4});
+    if (works) experiment.axis("work", {32, 128, 512});
+    all.push_back(experiment.axis("blocks_per_sm", {1, 2, 4, 8})
+                      .quick([works](const Point& point) {
+                        return point.number("blocks_per_sm") == 1 &&
+                               (!works || point.number("work") == 512);
+                      })
+                      .define([step](const Point& point, const Device& device) {
+                        return tiled_loop(step, point, device);
+                      }));
+  }
+  return all;
+}
+
+}  // namespace warpgauge::benchmarks

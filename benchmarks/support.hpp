@@ -1,0 +1,64 @@
+// Sizing and reference arithmetic that several families share.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <numeric>
+#include <string>
+
+#include "warpgauge/experiment.hpp"
+#include "warpgauge/hardware.hpp"
+
+namespace warpgauge::benchmarks {
+
+// A prime: the period of inputs whose reference is cheap.
+inline constexpr std::uint32_t kPeriod = 1021;
+// The shared memory behind store_block_sum().
+inline constexpr Range kBlockSumBytes = at_most(std::uint64_t{kWarpSize} * kWordBytes);
+
+// A power of two, `multiple` times L2 or more; less where four such buffers would not fit.
+inline std::uint64_t bytes_beyond_l2(const Device& device, int multiple) {
+  constexpr std::uint64_t kLargest = std::uint64_t{8} << 30;  // word indices have 32 bits
+  const std::uint64_t bytes = std::min({std::bit_ceil(device.l2_bytes * multiple),
+                                        std::bit_floor(device.free_memory_bytes / 4), kLargest});
+  require(bytes >= 2 * device.l2_bytes, "too little free memory for a buffer well beyond L2");
+  return bytes;
+}
+
+// The kernels' launch bounds follow the architecture that they were compiled for.
+inline void require_resident_threads(const Device& device, int threads) {
+  const int limit = std::min(device.max_threads_per_sm, max_threads_per_sm(device.code_arch));
+  require(threads <= limit, "needs " + std::to_string(threads) + " threads per SM; the limit is " +
+                                std::to_string(limit));
+}
+
+inline void require_arch(const Device& device, int arch, const std::string& feature) {
+  require(device.code_arch >= arch, feature + " needs sm_" + std::to_string(arch) +
+                                        "; this GPU runs the code for sm_" +
+                                        std::to_string(device.code_arch));
+}
+
+// {word(0), word(1), ...}
+template <typename Function>
+Words tabulate(std::uint64_t count, Function word) {
+  Words words(count);
+  for (std::uint64_t i = 0; i < count; ++i) words[i] = word(i);
+  return words;
+}
+
+// The sum of `count` words from `first` on, of a buffer that repeats `period`.
+inline std::uint32_t periodic_sum(const Words& period, std::uint64_t first, std::uint64_t count) {
+  auto sum = static_cast<std::uint32_t>(count / period.size() *
+                                        std::accumulate(period.begin(), period.end(), 0U));
+  for (std::uint64_t i = 0; i < count % period.size(); ++i) {
+    sum += period[(first + i) % period.size()];
+  }
+  return sum;
+}
+
+inline std::string with_width(const std::string& opcode, int words) {
+  return opcode + "." + std::to_string(words * kWordBytes * 8);
+}
+
+}  // namespace warpgauge::benchmarks

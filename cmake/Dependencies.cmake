@@ -1,0 +1,28 @@
+# Each library comes from the system where it is installed, and else from a pinned release.
+include(FetchContent)
+
+macro(warpgauge_dependency name version repository tag)
+  find_package(${name} ${version} QUIET CONFIG)
+  if(NOT ${name}_FOUND)
+    message(STATUS "${name} ${version} is not installed: fetching ${tag}")
+    FetchContent_Declare(${name}
+      GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON SYSTEM)
+    FetchContent_MakeAvailable(${name})
+  endif()
+endmacro()
+
+warpgauge_dependency(fmt 9 fmtlib/fmt 11.2.0)
+warpgauge_dependency(nlohmann_json 3.10 nlohmann/json v3.12.0)
+warpgauge_dependency(CLI11 2.1 CLIUtils/CLI11 v2.5.0)
+
+if(WARPGAUGE_CUDA)
+  set(BENCHMARK_ENABLE_TESTING OFF)
+  set(BENCHMARK_ENABLE_INSTALL OFF)
+  set(BENCHMARK_ENABLE_WERROR OFF)
+  warpgauge_dependency(benchmark 1.7.1 google/benchmark v1.9.4)
+endif()
+
+if(WARPGAUGE_TESTS)
+  set(INSTALL_GTEST OFF)
+  warpgauge_dependency(GTest 1.11 google/googletest v1.17.0)
+endif()

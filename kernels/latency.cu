@@ -1,0 +1,82 @@
+// Each node holds the very address of the next, so a hop is one load and no arithmetic.
+#include "common.cuh"
+#include "latency.hpp"
+
+namespace warpgauge::kernels::latency {
+
+template <typename Address, typename Hop>
+__device__ void chase(Address base, int node_bytes, Hop hop, const uint32_t* order, uint32_t* ends,
+                      uint64_t* cycles, Ring ring) {
+  Address at = base + Address{order[uint64_t{blockIdx.x} * ring.nodes / gridDim.x]} * node_bytes;
+#pragma unroll 1
+  for (uint32_t i = 0; i < ring.warm_hops; ++i) at = hop(at);
+
+  const uint64_t start = clock64();
+#pragma unroll 1
+  for (uint32_t round = 0; round < ring.rounds; ++round) {
+#pragma unroll
+    for (int i = 0; i < kHopsPerRound; ++i) at = hop(at);
+  }
+  ends[blockIdx.x] = (at - base) / node_bytes;
+  cycles[blockIdx.x] = clock64() - start;
+}
+
+__global__ void link(const uint32_t* order, uint64_t* lines, uint32_t nodes) {
+  const uint32_t i = thread_index();
+  if (i >= nodes) return;
+  const auto line = [&](uint32_t k) { return lines + order[k] * (kLineBytes / sizeof *lines); };
+  *line(i) = __cvta_generic_to_global(line((i + 1) % nodes));
+}
+
+template <typename Store>
+__device__ void link_words(uint32_t base, const uint32_t* order, Store store) {
+#pragma unroll 2
+  for (int i = 0; i < kOnChipNodes; ++i) {
+    store(base + order[i] * kWordBytes, base + order[(i + 1) % kOnChipNodes] * kWordBytes);
+  }
+}
+
+__global__ void in_shared(const uint32_t* order, const uint64_t*, uint32_t* ends, uint64_t* cycles,
+                          Ring ring) {
+  __shared__ uint32_t nodes[kOnChipNodes];
+  link_words(shared_address(nodes), order, [](uint32_t at, uint32_t next) {
+    asm volatile("st.shared.u32 [%0], %1;" ::"r"(at), "r"(next));
+  });
+  const auto hop = [](uint32_t at) {
+    asm volatile("ld.shared.u32 %0, [%0];" : "+r"(at));
+    return at;
+  };
+  chase(shared_address(nodes), kWordBytes, hop, order, ends, cycles, ring);
+}
+
+__global__ void in_local(const uint32_t* order, const uint64_t*, uint32_t* ends, uint64_t* cycles,
+                         Ring ring) {
+  uint32_t nodes[kOnChipNodes];
+  link_words(local_address(nodes), order,
+             [](uint32_t at, uint32_t next) { store_local<1>(at, {next}); });
+  const auto hop = [](uint32_t at) { return load_local<1>(at).words[0]; };
+  chase(local_address(nodes), kWordBytes, hop, order, ends, cycles, ring);
+}
+
+template <bool BypassL1>
+__global__ void in_global(const uint32_t* order, const uint64_t* lines, uint32_t* ends,
+                          uint64_t* cycles, Ring ring) {
+  const auto hop = [](uint64_t at) {
+    if constexpr (BypassL1) {
+      asm volatile("ld.global.cg.u64 %0, [%0];" : "+l"(at));
+    } else {
+      asm volatile("ld.global.u64 %0, [%0];" : "+l"(at));
+    }
+    return at;
+  };
+  chase(uint64_t{__cvta_generic_to_global(lines)}, kLineBytes, hop, order, ends, cycles, ring);
+}
+
+Kernel<const uint32_t*, uint64_t*, uint32_t> link_ring() { return kernel_of<link>(); }
+Chase chase_shared() { return kernel_of<in_shared>(); }
+Chase chase_local() { return kernel_of<in_local>(); }
+Chase chase_global(bool bypass_l1) {
+  return bypass_l1 ? kernel_of<in_global<true>>() : kernel_of<in_global<false>>();
+}
+
+}  // namespace warpgauge::kernels::latency

@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "common.cuh"
+#include "runner.hpp"
+
+namespace warpgauge::kernels::runner {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kWordsPerThread = 32;
+
+// A block takes consecutive words. `visit` gets each index, and its place within `period`.
+template <typename Visit>
+__device__ void for_each_word(uint64_t words, uint32_t period, Visit visit) {
+  uint64_t i = uint64_t{blockIdx.x} * kThreads * kWordsPerThread + threadIdx.x;
+  uint32_t phase = i % period;
+  const uint32_t step = kThreads % period;
+#pragma unroll 8
+  for (int k = 0; k < kWordsPerThread; ++k, i += kThreads) {
+    if (i < words) visit(i, phase);
+    phase += step;
+    if (phase >= period) phase -= period;
+  }
+}
+
+unsigned blocks_for(uint64_t words) {
+  return std::max<uint64_t>(
+      1, (words + kThreads * kWordsPerThread - 1) / (kThreads * kWordsPerThread));
+}
+
+__device__ uint64_t nanoseconds_now() {
+  uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void fill_words(uint32_t* __restrict__ target, uint64_t words,
+                           const uint32_t* __restrict__ pattern, uint32_t period) {
+  for_each_word(words, period, [&](uint64_t i, uint32_t phase) { target[i] = pattern[phase]; });
+}
+
+__global__ void compare_words(const uint32_t* actual, uint64_t words, const uint32_t* pattern,
+                              uint32_t period, Mismatches* found) {
+  Mismatches mine;
+  for_each_word(words, period, [&](uint64_t i, uint32_t phase) {
+    if (actual[i] != pattern[phase] && mine.count++ == 0) mine.first = i;
+  });
+  if (mine.count == 0) return;
+  atomicAdd(&found->count, mine.count);
+  atomicMin(&found->first, mine.first);
+}
+
+__global__ void read_words(uint32_t* data, uint64_t words, bool keep_sum) {
+  uint32_t sum = 0;
+  for_each_word(words, 1, [&](uint64_t i, uint32_t) { sum += data[i]; });
+  // Never true, but it takes the sum to tell, so the loads stay.
+  if (sum % 2 + keep_sum == 2) data[0] = sum;
+}
+
+__global__ void wait_for_host(volatile Gate* gate, uint64_t timeout_ns) {
+  const uint64_t start = nanoseconds_now();
+  while (gate->open == 0) {
+    if (nanoseconds_now() - start > timeout_ns) {
+      gate->timed_out = 1;
+      return;
+    }
+  }
+}
+
+__global__ void stamp(ClockStamp* stamps) {
+  uint32_t sm;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+  // The timer ticks as slowly as once a microsecond: read the cycles at the moment of a tick.
+  const uint64_t before = nanoseconds_now();
+  uint64_t now = before;
+  while (now == before) now = nanoseconds_now();
+  stamps[blockIdx.x] = {static_cast<uint64_t>(clock64()), now, sm};
+}
+
+__global__ void stay_busy(uint64_t nanoseconds) {
+  const uint64_t start = nanoseconds_now();
+  while (nanoseconds_now() - start < nanoseconds) continue;
+}
+
+}  // namespace
+
+cudaError_t fill(cudaStream_t stream, uint32_t* target, uint64_t words, const uint32_t* pattern,
+                 uint32_t period) {
+  fill_words<<<blocks_for(words), kThreads, 0, stream>>>(target, words, pattern, period);
+  return cudaGetLastError();
+}
+
+cudaError_t compare(cudaStream_t stream, const uint32_t* actual, uint64_t words,
+                    const uint32_t* pattern, uint32_t period, Mismatches* found) {
+  compare_words<<<blocks_for(words), kThreads, 0, stream>>>(actual, words, pattern, period, found);
+  return cudaGetLastError();
+}
+
+cudaError_t read_through_l2(cudaStream_t stream, uint32_t* data, uint64_t words) {
+  read_words<<<blocks_for(words), kThreads, 0, stream>>>(data, words, false);
+  return cudaGetLastError();
+}
+
+cudaError_t wait_at(cudaStream_t stream, volatile Gate* gate, uint64_t timeout_ns) {
+  wait_for_host<<<1, 1, 0, stream>>>(gate, timeout_ns);
+  return cudaGetLastError();
+}
+
+cudaError_t stamp_clocks(cudaStream_t stream, ClockStamp* stamps, int blocks) {
+  stamp<<<blocks, 1, 0, stream>>>(stamps);
+  return cudaGetLastError();
+}
+
+cudaError_t spin(cudaStream_t stream, int blocks, uint64_t nanoseconds) {
+  stay_busy<<<blocks, kThreads, 0, stream>>>(nanoseconds);
+  return cudaGetLastError();
+}
+
+const void* any_kernel() { return reinterpret_cast<const void*>(stay_busy); }
+
+}  // namespace warpgauge::kernels::runner

@@ -1,0 +1,110 @@
+#include "cli/command.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <system_error>
+
+#include <CLI/CLI.hpp>
+
+#include "version.hpp"
+
+namespace warpgauge::cli {
+
+void Options::required(const std::string& name, std::string& value, const std::string& help) {
+  app_.add_option(name, value, help)->required();
+}
+
+void Options::many(const std::string& name, std::vector<std::string>& values,
+                   const std::string& help) {
+  // Through a callback: CLI11 would read a pattern such as "[a,b]" into a vector as a list.
+  app_.add_option(name, help)->take_all()->expected(0, -1)->each([&values](std::string value) {
+    values.push_back(std::move(value));
+  });
+}
+
+void Options::text(const std::string& names, std::optional<std::string>& value,
+                   const std::string& help) {
+  app_.add_option_function<std::string>(
+          names, [&value](const std::string& given) { value = given; }, help)
+      ->take_last();
+}
+
+void Options::number(const std::string& names, int& value, int min, int max,
+                     const std::string& help) {
+  app_.add_option(names, value, help)->check(CLI::Range(min, max))->take_last();
+}
+
+void Options::flag(const std::string& names, bool& value, const std::string& help) {
+  app_.add_flag(names, value, help);
+}
+
+void Options::accept(const std::string& names, const std::string& only_value,
+                     const std::string& help) {
+  app_.add_option(names, help)->check(CLI::IsMember({only_value}));
+}
+
+void Options::format(report::Format& value, const std::string& names) {
+  using report::Format;
+  static const std::map<std::string, Format> kFormats = {{"text", Format::text},
+                                                         {"console", Format::text},
+                                                         {"markdown", Format::markdown},
+                                                         {"csv", Format::csv},
+                                                         {"json", Format::json}};
+  app_.add_option_function<std::string>(
+          names, [&value](const std::string& name) { value = kFormats.at(name); },
+          "How to print; text (or console) by default")
+      ->check(CLI::IsMember(kFormats))
+      ->take_last();
+}
+
+int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands) try {
+  CLI::App app("Measures what registers, local, shared and global memory cost on a CUDA GPU.",
+               "warpgauge");
+  app.set_version_flag("--version", std::string("warpgauge ") + version() + " (" + commit() + ")");
+  app.require_subcommand(0, 1);
+  std::map<std::string, Action> actions;
+  for (const Command& command : commands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
+    subcommand->footer("Examples:\n" + command.examples);
+    Options options(*subcommand);
+    actions[command.name] = command.declare(options);
+  }
+
+  // Tools that drive Google Benchmark programs pass its flags, and no command.
+  std::vector<const char*> words(argv, argv + argc);
+  const auto is_benchmark_flag = [](std::string_view word) {
+    return word.starts_with("--benchmark_");
+  };
+  if (argc > 1 && argv[1][0] == '-' && std::ranges::any_of(words, is_benchmark_flag)) {
+    words.insert(words.begin() + 1, "run");
+  }
+  try {
+    app.parse(static_cast<int>(words.size()), words.data());
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    tell(error.what() + std::string("; see --help"));
+    return kBadCall;
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kBadCall;
+  }
+  return actions.at(app.get_subcommands().front()->get_name())();
+} catch (const std::exception& error) {
+  tell(error.what());
+  return kBadCall;
+}
+
+void print(std::string_view results) {
+  if (std::fwrite(results.data(), 1, results.size(), stdout) != results.size() ||
+      std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void tell(std::string_view message) {
+  std::fprintf(stderr, "warpgauge: %s\n", report::printable(message).c_str());
+}
+
+}  // namespace warpgauge::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace warpgauge {
+struct Suite;
+}
+
+namespace warpgauge::cli {
+
+// These need the kernels.
+Command run_command(const Suite& suite, const std::string& program);
+Command list_command(const Suite& suite);
+Command prove_command(const Suite& suite);
+
+// These work from files, and are in the build without CUDA too.
+Command show_command();
+inline std::vector<Command> file_commands() { return {show_command()}; }
+
+}  // namespace warpgauge::cli

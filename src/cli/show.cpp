@@ -1,0 +1,28 @@
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "report/run_report.hpp"
+
+namespace warpgauge::cli {
+
+Command show_command() {
+  const auto declare = [](Options& options) -> Action {
+    struct Call {
+      std::string file;
+      report::Format format = report::Format::text;
+    };
+    const auto call = std::make_shared<Call>();
+    options.required("FILE", call->file, "A result file");
+    options.format(call->format);
+    return [call] {
+      print(report::render(read_result(call->file), call->format));
+      return kFine;
+    };
+  };
+  return {"show", "Print a result file as `run` printed it",
+          "  warpgauge show results/h100.json\n"
+          "  warpgauge show gpu.json --format csv",
+          declare};
+}
+
+}  // namespace warpgauge::cli

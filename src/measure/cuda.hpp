@@ -1,0 +1,70 @@
+// Errors and ownership for the CUDA runtime.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include <cuda_runtime_api.h>
+
+namespace warpgauge::measure {
+
+class CudaError : public std::runtime_error {
+ public:
+  CudaError(cudaError_t code, const std::string& doing)
+      : std::runtime_error(doing + ": " + cudaGetErrorString(code) + " (" + cudaGetErrorName(code) +
+                           ")"),
+        code_(code) {}
+
+  [[nodiscard]] cudaError_t code() const { return code_; }
+
+ private:
+  cudaError_t code_;
+};
+
+inline void check(cudaError_t code, const char* doing) {
+  if (code == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would report it again
+  throw CudaError(code, doing);
+}
+
+template <auto Destroy>
+struct Destroyer {
+  void operator()(auto* handle) const { Destroy(handle); }
+};
+
+using Stream = std::unique_ptr<CUstream_st, Destroyer<cudaStreamDestroy>>;
+using Event = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
+using DeviceMemory = std::unique_ptr<std::uint32_t, Destroyer<cudaFree>>;
+// Host memory that kernels reach at the same address.
+template <typename Value>
+using Mapped = std::unique_ptr<Value, Destroyer<cudaFreeHost>>;
+
+inline Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreate(&stream), "creating a stream");
+  return Stream(stream);
+}
+
+inline Event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "creating an event");
+  return Event(event);
+}
+
+inline DeviceMemory allocate_words(std::uint64_t words) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, words * sizeof(std::uint32_t)), "allocating device memory");
+  return DeviceMemory(static_cast<std::uint32_t*>(memory));
+}
+
+template <typename Value>
+Mapped<Value> allocate_mapped(std::size_t count = 1) {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, count * sizeof(Value), cudaHostAllocMapped), "pinning host memory");
+  std::uninitialized_value_construct_n(static_cast<Value*>(memory), count);
+  return Mapped<Value>(static_cast<Value*>(memory));
+}
+
+}  // namespace warpgauge::measure

@@ -1,0 +1,72 @@
+#include "measure/kernel_info.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "code/check.hpp"
+#include "code/names.hpp"
+#include "measure/cuda.hpp"
+#include "warpgauge/case.hpp"
+#include "warpgauge/hardware.hpp"
+
+namespace warpgauge::measure {
+namespace {
+
+// Code that the driver compiled from PTX is not the code that the build saw.
+const CodeFacts* facts_of_loaded(const std::string& name, const cudaFuncAttributes& loaded,
+                                 CodeCatalogue catalogue) {
+  for (const char* variable : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"}) {
+    const char* forced = std::getenv(variable);
+    if (forced != nullptr && std::string_view(forced) == "1") return nullptr;
+  }
+  const CodeFacts* facts = code::find_facts(catalogue, name, loaded.binaryVersion);
+  const bool agree = facts != nullptr && facts->registers == loaded.numRegs &&
+                     static_cast<std::size_t>(facts->stack_bytes) <= loaded.localSizeBytes;
+  return agree ? facts : nullptr;
+}
+
+LaunchRecord fit_launch(const Launch& launch, const cudaFuncAttributes& loaded,
+                        const Device& device) {
+  const Shape& shape = launch.shape;
+  const std::uint64_t shared_bytes = loaded.sharedSizeBytes + shape.dynamic_shared_bytes;
+  require(shared_bytes <= device.max_shared_bytes_per_block,
+          fmt::format("needs {} KiB of shared memory per block; the limit is {} KiB",
+                      shared_bytes >> 10, device.max_shared_bytes_per_block >> 10));
+  if (shape.dynamic_shared_bytes > 0) {
+    check(cudaFuncSetAttribute(launch.kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shape.dynamic_shared_bytes)),
+          "allowing dynamic shared memory");
+  }
+  int most = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most, launch.kernel.entry, shape.threads,
+                                                      shape.dynamic_shared_bytes),
+        "calculating the occupancy");
+  const double resident =
+      std::min<double>(most, static_cast<double>(shape.blocks) / device.sm_count);
+  const int warps = (shape.threads + kWarpSize - 1) / kWarpSize;
+  return {shape.blocks, shape.threads, shape.dynamic_shared_bytes, most,
+          resident * warps * kWarpSize / device.max_threads_per_sm};
+}
+
+}  // namespace
+
+KernelInfo load_kernel(const Launch& launch, const Device& device, CodeCatalogue catalogue) {
+  cudaFuncAttributes loaded{};
+  check(cudaFuncGetAttributes(&loaded, launch.kernel.entry), "loading the kernel");
+  const std::string name = code::kernel_name_of_tag(launch.kernel.tag);
+  KernelInfo info{{name, loaded.numRegs, loaded.localSizeBytes, loaded.sharedSizeBytes},
+                  fit_launch(launch, loaded, device),
+                  facts_of_loaded(name, loaded, catalogue)};
+  if (const CodeFacts* facts = info.facts) {
+    info.kernel.symbol = facts->symbol;
+    info.kernel.arch = fmt::format("sm_{}", facts->arch);
+    info.kernel.spill_store_bytes = facts->spill_store_bytes;
+    info.kernel.spill_load_bytes = facts->spill_load_bytes;
+    if (!facts->body.empty()) info.kernel.code_hash = fmt::format("{:016x}", facts->code_hash);
+  }
+  return info;
+}
+
+}  // namespace warpgauge::measure

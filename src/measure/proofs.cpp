@@ -1,0 +1,133 @@
+#include "measure/proofs.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "code/check.hpp"
+#include "warpgauge/hardware.hpp"
+
+namespace warpgauge::measure {
+namespace {
+
+// The error of the timer and of the measured clock.
+constexpr double kTolerance = 0.01;
+
+// Per second; 0 if unknown. No SM since Volta has more than four schedulers, or moves more than a
+// line per clock through L1.
+double peak(Level level, const Device& device, double sm_clock_hz) {
+  if (level == Level::dram) return device.peak_dram_bytes_per_second;
+  return (level == Level::issue ? 4 * kWarpSize : kLineBytes) * sm_clock_hz * device.sm_count;
+}
+
+// L2 can hide its own size of the traffic, as hits or as writes that it still holds at the end.
+double unavoidable(const Demand& demand, const Device& device) {
+  const std::uint64_t hidden = demand.level == Level::dram ? device.l2_bytes : 0;
+  return static_cast<double>(demand.amount - std::min(demand.amount, hidden));
+}
+
+std::optional<std::string> throughput_fault(const Demand& demand, const Device& device,
+                                            const Sample& sample) {
+  const double limit = peak(demand.level, device, sample.sm_clock_hz);
+  const double share = unavoidable(demand, device) / sample.seconds / limit;
+  if (share <= 1 + (demand.level == Level::dram ? 0 : kTolerance)) return {};
+  return fmt::format("the time means {:.0f}% of the {} peak", 100 * share, to_string(demand.level));
+}
+
+// The slowest chain must account for the launch, but for its start-up and set-up.
+std::optional<std::string> latency_fault(const Sample& sample) {
+  constexpr double kStartUpSeconds = 20e-6;
+  constexpr double kLeastShare = 0.9;
+  const double counted =
+      static_cast<double>(std::ranges::max(sample.cycle_counts)) / sample.sm_clock_hz;
+  if (std::ranges::min(sample.cycle_counts) == 0) return "a chain counted no cycles";
+  if (counted <= sample.seconds * (1 + 2 * kTolerance) &&
+      counted >= sample.seconds * kLeastShare - kStartUpSeconds) {
+    return {};
+  }
+  return fmt::format("the cycles counted make {:.1f} us, but the launch took {:.1f} us",
+                     counted * 1e6, sample.seconds * 1e6);
+}
+
+std::string describe(const Range& range) {
+  if (range.min == range.max) return std::to_string(range.min);
+  if (range.max == kAny.max) return fmt::format("at least {}", range.min);
+  if (range.min == 0) return fmt::format("at most {}", range.max);
+  return fmt::format("{} to {}", range.min, range.max);
+}
+
+}  // namespace
+
+Proof Proof::from(const std::vector<std::string>& faults) {
+  return {faults.empty() ? Verdict::passed : Verdict::failed,
+          fmt::format("{}", fmt::join(faults, ", and "))};
+}
+
+Proof prove_placement(const Placement& expected, const KernelRecord& kernel,
+                      const LaunchRecord& launch) {
+  std::vector<std::string> faults;
+  const auto expect = [&](std::uint64_t actual, const Range& range, const char* what) {
+    if (actual >= range.min && actual <= range.max) return;
+    faults.push_back(fmt::format("{} {}, expected {}", actual, what, describe(range)));
+  };
+  expect(kernel.registers, expected.registers, "registers");
+  expect(kernel.stack_bytes, expected.local_bytes, "bytes of local memory");
+  expect(kernel.shared_bytes + launch.dynamic_shared_bytes, expected.shared_bytes,
+         "bytes of shared memory");
+  expect(launch.max_blocks_per_sm, expected.resident_blocks, "blocks fit an SM");
+  return Proof::from(faults);
+}
+
+Proof prove_code(const CodeExpectation& expected, const CodeFacts* facts) {
+  if (facts == nullptr) return {.reason = "the build recorded no such machine code"};
+  if (facts->body.empty()) return {.reason = "built without cuobjdump"};
+  code::CodeCheck check = code::check_code(*facts, expected);
+  const bool asserts = !expected.holds.empty() || !expected.in_order.empty() ||
+                       !expected.lacks.empty() || expected.max_instructions > 0;
+  Proof proof = asserts ? Proof::from(check.faults) : Proof{.reason = "the case expects nothing"};
+  proof.observations = std::move(check.observations);
+  return proof;
+}
+
+Proof prove_physics(const Case& spec, const Device& device, std::span<const Sample> samples) {
+  bool checked = false;
+  bool complete = true;
+  for (const Sample& sample : samples) {
+    if (sample.seconds <= 0) return Proof::from({"the launch took no time"});
+    if (!sample.cycle_counts.empty()) {
+      if (const auto fault = latency_fault(sample)) return Proof::from({*fault});
+      checked = true;
+    }
+    for (const Demand& demand : spec.demands) {
+      if (demand.amount == 0) continue;
+      if (peak(demand.level, device, sample.sm_clock_hz) <= 0) {
+        complete = false;
+        continue;
+      }
+      if (const auto fault = throughput_fault(demand, device, sample)) return Proof::from({*fault});
+      checked = checked || unavoidable(demand, device) > 0;
+    }
+  }
+  return checked && complete ? Proof::from({}) : Proof{};
+}
+
+std::optional<PeakShare> share_of_peak(const Case& spec, const Device& device,
+                                       const Sample& sample) {
+  std::optional<PeakShare> highest;
+  for (const auto& [level, amount] : spec.demands) {
+    const double limit = peak(level, device, sample.sm_clock_hz);
+    const std::uint64_t useful =
+        level == Level::issue ? amount : std::min(amount, spec.useful_bytes);
+    if (limit <= 0 || useful == 0) continue;
+    const double share = static_cast<double>(useful) / sample.seconds / limit;
+    if (!highest || share > highest->share) highest = {level, share};
+  }
+  return highest;
+}
+
+std::string to_string(Level level) {
+  if (level == Level::issue) return "issue";
+  return level == Level::l1 ? "l1" : "dram";
+}
+
+}  // namespace warpgauge::measure

@@ -1,0 +1,44 @@
+// The proofs that are arithmetic on figures already gathered. None of them calls CUDA.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "measure/sample.hpp"
+#include "warpgauge/case.hpp"
+#include "warpgauge/result.hpp"
+
+namespace warpgauge::measure {
+
+struct Proof {
+  Verdict verdict = Verdict::unchecked;
+  std::string reason;
+  std::map<std::string, double> observations;
+
+  // Passed if there are none.
+  static Proof from(const std::vector<std::string>& faults);
+};
+
+Proof prove_placement(const Placement& expected, const KernelRecord& kernel,
+                      const LaunchRecord& launch);
+
+// Unchecked without facts, or where the case expects nothing that could fail.
+Proof prove_code(const CodeExpectation& expected, const CodeFacts* facts);
+
+Proof prove_physics(const Case& spec, const Device& device, std::span<const Sample> samples);
+
+struct PeakShare {
+  Level level;
+  double share;
+};
+
+// Of the level that the case's useful work comes closest to saturating.
+std::optional<PeakShare> share_of_peak(const Case& spec, const Device& device,
+                                       const Sample& sample);
+
+std::string to_string(Level level);
+
+}  // namespace warpgauge::measure

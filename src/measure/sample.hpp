@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace warpgauge::measure {
+
+// One repetition of a case.
+struct Sample {
+  double seconds = 0;  // per launch
+  double sm_clock_hz = 0;
+  std::vector<std::string> throttled_by;
+  std::vector<std::uint64_t> cycle_counts;  // of each chain, in a latency case
+};
+
+}  // namespace warpgauge::measure

@@ -1,0 +1,156 @@
+#include "measure/stopwatch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <span>
+
+namespace warpgauge::measure {
+namespace {
+
+namespace kernel = kernels::runner;
+
+constexpr double kShortestSampleSeconds = 1e-3;
+// Far below the depth of the launch queue, where enqueueing would block behind the gate.
+constexpr int kMostLaunches = 64;
+constexpr std::uint64_t kGateTimeoutNs = 200'000'000;
+constexpr double kSteady = 0.005;
+constexpr double kThrottledBelow = 0.98;
+
+bool steady(double a, double b) { return std::abs(a - b) <= kSteady * b; }
+
+}  // namespace
+
+Stopwatch::Stopwatch(const Device& device, const Nvml& nvml, cudaStream_t stream)
+    : nvml_(nvml),
+      stream_(stream),
+      sm_count_(device.sm_count),
+      // L2 does not evict strictly the oldest line, so its own size would not be enough.
+      eviction_words_(3 * device.l2_bytes / sizeof(std::uint32_t)),
+      eviction_buffer_(allocate_words(eviction_words_)),
+      gate_(allocate_mapped<kernel::Gate>()),
+      stamps_(allocate_mapped<kernel::ClockStamp>(std::size_t{2} * sm_count_)) {
+  for (int i = 0; i < 2 * kMostLaunches; ++i) events_.push_back(make_event());
+  check(cudaMemsetAsync(eviction_buffer_.get(), 1, eviction_words_ * sizeof(std::uint32_t), stream),
+        "filling the eviction buffer");
+  // Kernels load on first use, which can wait for the GPU: that must not happen behind the gate.
+  enqueue_sample([this] { check(kernel::spin(stream_, 1, 0), "warming up"); }, Cache::cold, 1);
+  warm_up();
+}
+
+void Stopwatch::warm_up() {
+  constexpr std::uint64_t kStepNs = 5'000'000;
+  constexpr int kSteadySteps = 20;
+  constexpr int kMostSteps = 400;
+  const auto spin = [this] { check(kernel::spin(stream_, sm_count_, kStepNs / 2), "warming up"); };
+  int steps_alike = 0;
+  for (int step = 0; step < kMostSteps && steps_alike < kSteadySteps; ++step) {
+    const double clock = time(spin, Cache::warm, 1).sm_clock_hz;
+    if (steady(clock, steady_clock_hz_)) {
+      ++steps_alike;
+    } else {
+      steps_alike = 0;
+      steady_clock_hz_ = clock;
+    }
+  }
+  clock_settled_ = steps_alike == kSteadySteps;
+}
+
+int Stopwatch::calibrate(const Enqueue& enqueue, Cache cache) {
+  constexpr int kMostTries = 8;
+  enqueue();  // loads the kernel and reserves its local memory
+  check(cudaStreamSynchronize(stream_), "running the kernel");
+  Sample sample;
+  for (int i = 0; i < kMostTries; ++i) {
+    const double before = last_clock_hz_;
+    sample = time(enqueue, cache, 1);
+    if (steady(sample.sm_clock_hz, before)) break;
+  }
+  return static_cast<int>(
+      std::min<double>(kMostLaunches, std::ceil(kShortestSampleSeconds / sample.seconds)));
+}
+
+Sample Stopwatch::time(const Enqueue& enqueue, Cache cache, int launches) {
+  const auto enqueue_all = [&] { enqueue_sample(enqueue, cache, launches); };
+  // Once may be a host that was descheduled. Twice means that launches block, as under a profiler.
+  if (gate_works_) gate_works_ = run_gated(enqueue_all) || run_gated(enqueue_all);
+  if (!gate_works_) enqueue_all();
+  check(cudaStreamSynchronize(stream_), "running the kernel");
+
+  Sample sample{.sm_clock_hz = sm_clock_hz(),
+                .throttled_by = throttle_reasons(nvml_.clock_events())};
+  const std::size_t spans = cache == Cache::cold ? launches : 1;
+  for (std::size_t i = 0; i < spans; ++i) {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, events_[2 * i].get(), events_[2 * i + 1].get()),
+          "reading the timer");
+    sample.seconds += milliseconds * 1e-3 / launches;
+  }
+  if (sample.sm_clock_hz < kThrottledBelow * steady_clock_hz_) {
+    sample.throttled_by.emplace_back("SM clock fell");
+  }
+  last_clock_hz_ = sample.sm_clock_hz;
+  return sample;
+}
+
+std::vector<std::string> Stopwatch::warnings() const {
+  std::vector<std::string> warnings;
+  if (!gate_works_) warnings.emplace_back("launches block, so their cost is in the time");
+  if (!clock_settled_) warnings.emplace_back("the SM clock did not settle");
+  return warnings;
+}
+
+// The GPU starts on a full queue, so the host's cost of launching falls outside the events.
+bool Stopwatch::run_gated(const Enqueue& enqueue_all) {
+  volatile kernel::Gate* gate = gate_.get();
+  gate->open = 0;
+  gate->timed_out = 0;
+  check(kernel::wait_at(stream_, gate, kGateTimeoutNs), "closing the gate");
+  enqueue_all();  // if this throws, the gate times out
+  gate->open = 1;
+  check(cudaStreamSynchronize(stream_), "running the kernel");
+  return gate->timed_out == 0;
+}
+
+void Stopwatch::enqueue_sample(const Enqueue& enqueue, Cache cache, int launches) {
+  auto event = events_.begin();
+  const auto timed = [&](int count) {
+    check(cudaEventRecord((event++)->get(), stream_), "starting the timer");
+    for (int i = 0; i < count; ++i) enqueue();
+    check(cudaEventRecord((event++)->get(), stream_), "stopping the timer");
+  };
+  check(kernel::stamp_clocks(stream_, stamps_.get(), sm_count_), "reading the clocks");
+  if (cache == Cache::warm) {
+    enqueue();
+    timed(launches);
+  } else {
+    for (int i = 0; i < launches; ++i) {
+      evict_l2();
+      timed(1);
+    }
+  }
+  check(kernel::stamp_clocks(stream_, stamps_.get() + sm_count_, sm_count_), "reading the clocks");
+}
+
+void Stopwatch::evict_l2() {
+  check(kernel::read_through_l2(stream_, eviction_buffer_.get(), eviction_words_), "evicting L2");
+}
+
+// Cycles over nanoseconds between the two stamps: the median of the SMs that made both.
+double Stopwatch::sm_clock_hz() const {
+  const std::span<const kernel::ClockStamp> stamps(stamps_.get(), std::size_t{2} * sm_count_);
+  std::map<std::uint32_t, kernel::ClockStamp> before;
+  for (const auto& stamp : stamps.first(sm_count_)) before[stamp.sm] = stamp;
+  std::vector<double> clocks;
+  for (const auto& after : stamps.last(sm_count_)) {
+    const auto found = before.find(after.sm);
+    if (found == before.end()) continue;
+    clocks.push_back(1e9 * static_cast<double>(after.cycles - found->second.cycles) /
+                     static_cast<double>(after.nanoseconds - found->second.nanoseconds));
+  }
+  if (clocks.empty()) throw std::runtime_error("no SM reported its clock");
+  std::ranges::sort(clocks);
+  return clocks[clocks.size() / 2];
+}
+
+}  // namespace warpgauge::measure

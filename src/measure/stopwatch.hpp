@@ -1,0 +1,53 @@
+// The one timing loop.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kernels/runner.hpp"
+#include "measure/cuda.hpp"
+#include "measure/nvml.hpp"
+#include "measure/sample.hpp"
+#include "warpgauge/case.hpp"
+#include "warpgauge/device.hpp"
+
+namespace warpgauge::measure {
+
+class Stopwatch {
+ public:
+  using Enqueue = std::function<void()>;
+
+  // Returns once the SM clock is steady.
+  Stopwatch(const Device& device, const Nvml& nvml, cudaStream_t stream);
+
+  // Keeps the GPU busy until its clock has stopped changing, or for two seconds.
+  void warm_up();
+  // Warms up on the case itself, and returns how many launches make a sample long enough.
+  int calibrate(const Enqueue& enqueue, Cache cache);
+  Sample time(const Enqueue& enqueue, Cache cache, int launches);
+
+  // What is doubtful about every sample of this process.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  // Whether the GPU waited until all of it was enqueued.
+  bool run_gated(const Enqueue& enqueue_all);
+  void enqueue_sample(const Enqueue& enqueue, Cache cache, int launches);
+  void evict_l2();
+  [[nodiscard]] double sm_clock_hz() const;
+
+  const Nvml& nvml_;
+  cudaStream_t stream_;
+  int sm_count_;
+  std::uint64_t eviction_words_;
+  DeviceMemory eviction_buffer_;
+  Mapped<kernels::runner::Gate> gate_;
+  Mapped<kernels::runner::ClockStamp> stamps_;  // one per SM before a sample, and again after
+  std::vector<Event> events_;                   // start, stop, start, stop, ...
+  bool gate_works_ = true;
+  bool clock_settled_ = false;
+  double steady_clock_hz_ = 0;
+  double last_clock_hz_ = 0;
+};
+
+}  // namespace warpgauge::measure

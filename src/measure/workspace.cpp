@@ -1,0 +1,133 @@
+#include "measure/workspace.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "kernels/runner.hpp"
+
+namespace warpgauge::measure {
+namespace {
+
+using Role = BufferSpec::Role;
+
+std::vector<Buffer> buffers_of(const Case& spec) {
+  std::vector<Buffer> buffers;
+  const auto collect = [&](const Launch& launch) {
+    for (const Argument& argument : launch.arguments) {
+      const Buffer* buffer = std::get_if<Buffer>(&argument);
+      if (buffer != nullptr && *buffer && std::ranges::count(buffers, *buffer) == 0) {
+        buffers.push_back(*buffer);
+      }
+    }
+  };
+  collect(spec.launch);
+  std::ranges::for_each(spec.setup, collect);
+  return buffers;
+}
+
+}  // namespace
+
+std::uint64_t footprint_bytes(const Case& spec) {
+  std::uint64_t words = 0;
+  for (const Buffer& buffer : buffers_of(spec)) words += buffer->words;
+  return words * sizeof(std::uint32_t);
+}
+
+Workspace::Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream)
+    : pool_(pool), stream_(stream), buffers_(buffers_of(spec)) {
+  for (const Buffer& buffer : buffers_) memory_[buffer] = pool.take(buffer->words);
+  for (const Buffer& buffer : buffers_) {
+    if (buffer->role == Role::output) {
+      fill(buffer, {kPoison});
+    } else if (buffer->role != Role::scratch) {
+      fill(buffer, buffer->pattern());
+    }
+  }
+  for (const Launch& launch : spec.setup) enqueue(launch);
+}
+
+void Workspace::enqueue(const Launch& launch) const {
+  std::vector<Argument> values = launch.arguments;
+  std::vector<void*> addresses(values.size());
+  std::vector<void*> arguments;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (const Buffer* buffer = std::get_if<Buffer>(&values[i])) {
+      if (*buffer) addresses[i] = memory_.at(*buffer).get();
+      arguments.push_back(&addresses[i]);
+    } else {
+      arguments.push_back(std::get<std::vector<std::byte>>(values[i]).data());
+    }
+  }
+  const Shape& shape = launch.shape;
+  check(launch.routine
+            ? launch.routine(stream_, arguments.data())
+            : cudaLaunchKernel(launch.kernel.entry, dim3(shape.blocks), dim3(shape.threads),
+                               arguments.data(), shape.dynamic_shared_bytes, stream_),
+        "launching");
+}
+
+Proof Workspace::prove_output() const {
+  std::vector<std::string> faults;
+  bool any_output = false;
+  for (const Buffer& buffer : buffers_) {
+    if (buffer->role != Role::output) continue;
+    any_output = true;
+    if (auto fault = compare_with_reference(buffer); !fault.empty()) faults.push_back(fault);
+  }
+  return any_output ? Proof::from(faults) : Proof{};
+}
+
+std::vector<std::uint64_t> Workspace::read_cycle_counts() const {
+  const auto found = std::ranges::find(buffers_, Role::cycle_counts, &BufferSpec::role);
+  if (found == buffers_.end()) return {};
+  std::vector<std::uint64_t> cycles((*found)->words / 2);
+  download(cycles.data(), memory_.at(*found).get(), cycles.size() * sizeof cycles[0]);
+  return cycles;
+}
+
+MemoryPool::Lease Workspace::upload(const Words& words) const {
+  if (words.empty()) throw std::invalid_argument("a buffer's pattern is empty");
+  MemoryPool::Lease memory = pool_.take(words.size());
+  // From pageable memory, the call returns only once it has read the source.
+  check(cudaMemcpyAsync(memory.get(), words.data(), words.size() * sizeof words[0],
+                        cudaMemcpyHostToDevice, stream_),
+        "copying to the device");
+  return memory;
+}
+
+void Workspace::download(void* target, const void* source, std::size_t bytes) const {
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream_),
+        "copying to the host");
+  check(cudaStreamSynchronize(stream_), "copying to the host");
+}
+
+void Workspace::fill(const Buffer& buffer, const Words& period) const {
+  check(kernels::runner::fill(stream_, memory_.at(buffer).get(), buffer->words,
+                              upload(period).get(), period.size()),
+        "filling a buffer");
+}
+
+std::string Workspace::compare_with_reference(const Buffer& buffer) const {
+  using kernels::runner::Mismatches;
+  const Words reference = buffer->pattern();
+  Mismatches found;
+  Words initial(sizeof found / sizeof(std::uint32_t));
+  std::memcpy(initial.data(), &found, sizeof found);
+  const MemoryPool::Lease tally = upload(initial);
+  const std::uint32_t* actual = memory_.at(buffer).get();
+  check(kernels::runner::compare(stream_, actual, buffer->words, upload(reference).get(),
+                                 reference.size(), reinterpret_cast<Mismatches*>(tally.get())),
+        "checking an output");
+  download(&found, tally.get(), sizeof found);
+  if (found.count == 0) return "";
+
+  std::uint32_t word = 0;
+  download(&word, actual + found.first, sizeof word);
+  return fmt::format("{} of {} words are wrong; word {} {}, expected {:#010x}", found.count,
+                     buffer->words, found.first,
+                     word == kPoison ? "was never written" : fmt::format("is {:#010x}", word),
+                     reference[found.first % reference.size()]);
+}
+
+}  // namespace warpgauge::measure

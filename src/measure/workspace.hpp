@@ -1,0 +1,41 @@
+// A case's buffers on the device: filled, passed to its launches, and checked.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "measure/memory_pool.hpp"
+#include "measure/proofs.hpp"
+#include "warpgauge/case.hpp"
+
+namespace warpgauge::measure {
+
+// The bytes of all the buffers that a case names.
+std::uint64_t footprint_bytes(const Case& spec);
+
+class Workspace {
+ public:
+  // Fills the inputs, poisons the outputs and runs the case's set-up.
+  Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream);
+
+  void enqueue(const Launch& launch) const;
+
+  // The output proof: every word of every output against the CPU's reference.
+  [[nodiscard]] Proof prove_output() const;
+  // Of the latest launch; empty unless the case is a latency.
+  [[nodiscard]] std::vector<std::uint64_t> read_cycle_counts() const;
+
+ private:
+  [[nodiscard]] MemoryPool::Lease upload(const Words& words) const;
+  void download(void* target, const void* source, std::size_t bytes) const;
+  void fill(const Buffer& buffer, const Words& period) const;
+  [[nodiscard]] std::string compare_with_reference(const Buffer& buffer) const;
+
+  MemoryPool& pool_;
+  cudaStream_t stream_;
+  std::vector<Buffer> buffers_;
+  std::map<Buffer, MemoryPool::Lease> memory_;
+};
+
+}  // namespace warpgauge::measure
