@@ -1,4 +1,5 @@
-add_library(warpgauge_benchmarks STATIC
+add_library(warpgauge_benchmarks STATIC)
+warpgauge_sources(warpgauge_benchmarks .
   catalogue.cpp
   coalescing_global.cpp
   coalescing_local.cpp

@@ -6,8 +6,15 @@ namespace warpgauge::benchmarks {
 
 Suite suite() {
   std::vector<Experiment> all;
-  for (const auto& family : {placement(), spill(), global_coalescing(), local_coalescing(),
-                             prefetch(), dram(), latency()}) {
+  for (const auto& family : {
+           placement::experiments(),
+           spill::experiments(),
+           coalescing_global::experiments(),
+           coalescing_local::experiments(),
+           prefetch::experiments(),
+           dram::experiments(),
+           latency::experiments(),
+       }) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return make_suite(all, warpgauge_kernels_facts());

@@ -6,13 +6,15 @@
 
 namespace warpgauge::benchmarks {
 
-std::vector<Experiment> placement();
-std::vector<Experiment> spill();
-std::vector<Experiment> global_coalescing();
-std::vector<Experiment> local_coalescing();
-std::vector<Experiment> prefetch();
-std::vector<Experiment> dram();
-std::vector<Experiment> latency();
+// clang-format off
+namespace placement { std::vector<Experiment> experiments(); }
+namespace spill { std::vector<Experiment> experiments(); }
+namespace coalescing_global { std::vector<Experiment> experiments(); }
+namespace coalescing_local { std::vector<Experiment> experiments(); }
+namespace prefetch { std::vector<Experiment> experiments(); }
+namespace dram { std::vector<Experiment> experiments(); }
+namespace latency { std::vector<Experiment> experiments(); }
+// clang-format on
 
 // Every experiment above, in the order in which they run.
 Suite suite();

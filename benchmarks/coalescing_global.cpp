@@ -2,7 +2,7 @@
 #include "kernels/coalescing.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::coalescing_global {
 namespace {
 
 namespace kernel = kernels::coalescing;
@@ -81,7 +81,7 @@ Experiment in_global(const char* op, const char* purpose) {
 
 }  // namespace
 
-std::vector<Experiment> global_coalescing() {
+std::vector<Experiment> experiments() {
   std::vector<Experiment> all;
   for (const char* op : {"load", "store"}) {
     all.push_back(in_global(op, "What does a strided warp pay for the sectors it does not use?")
@@ -113,4 +113,4 @@ std::vector<Experiment> global_coalescing() {
   return all;
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::coalescing_global

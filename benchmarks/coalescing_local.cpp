@@ -2,7 +2,7 @@
 #include "kernels/coalescing.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::coalescing_local {
 namespace {
 
 namespace kernel = kernels::coalescing;
@@ -83,7 +83,7 @@ Experiment in_local(const char* op, const char* purpose) {
 
 }  // namespace
 
-std::vector<Experiment> local_coalescing() {
+std::vector<Experiment> experiments() {
   std::vector<Experiment> all;
   for (const char* op : {"load", "store"}) {
     all.push_back(in_local(op, "Does a thread pay for striding through its own array?")
@@ -120,4 +120,4 @@ std::vector<Experiment> local_coalescing() {
   return all;
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::coalescing_local

@@ -5,7 +5,7 @@
 #include "catalogue.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::dram {
 namespace {
 
 namespace kernel = kernels::dram;
@@ -108,11 +108,11 @@ Experiment ceiling(const char* op, const char* purpose, const Experiment::Defini
 
 }  // namespace
 
-std::vector<Experiment> dram() {
+std::vector<Experiment> experiments() {
   return {ceiling("read", "How fast can DRAM be read? The vendor is CUB's reduce.", read),
           ceiling("write", "How fast can DRAM be written? The vendor is cudaMemset.", write),
           ceiling("copy", "How fast can DRAM be copied? The vendor is cudaMemcpy.", copy),
           ceiling("triad", "How fast is a = b + s * c? The vendor is CUB's transform.", triad)};
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::dram

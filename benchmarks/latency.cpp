@@ -3,7 +3,7 @@
 #include "catalogue.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::latency {
 namespace {
 
 namespace kernel = kernels::latency;
@@ -66,6 +66,13 @@ Case in_local(const Point& /*point*/, const Device& device) {
   return spec;
 }
 
+Case in_local_by_index(const Point& /*point*/, const Device& device) {
+  Case spec = chase(device, kernel::chase_local_by_index(), "LDL", kOnChipRing);
+  spec.placement.local_bytes = at_least(kOnChipBytes);
+  spec.code.max_instructions += kernel::kHopsPerRound;
+  return spec;
+}
+
 Case in_l1(const Point& /*point*/, const Device& device) {
   Case spec =
       chase(device, kernel::chase_global(false), "LDG.64", kOnChipRing, lines_of(kOnChipRing));
@@ -100,11 +107,14 @@ Experiment level(const char* name, const char* what, const Experiment::Definitio
 
 }  // namespace
 
-std::vector<Experiment> latency() {
-  return {level("shared", "from shared memory", in_shared),
-          level("local", "from local memory, when it hits L1", in_local),
-          level("l1", "from global memory, when it hits L1", in_l1),
-          level("l2", "when it hits L2", in_l2), level("dram", "from DRAM", in_dram)};
+std::vector<Experiment> experiments() {
+  return {
+      level("shared", "from shared memory", in_shared),
+      level("local", "from local memory, when it hits L1", in_local),
+      level("local_indexed", "from a local array, with its index arithmetic", in_local_by_index),
+      level("l1", "from global memory, when it hits L1", in_l1),
+      level("l2", "when it hits L2", in_l2),
+      level("dram", "from DRAM", in_dram)};
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::latency

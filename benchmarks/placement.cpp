@@ -5,7 +5,7 @@
 #include "catalogue.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::placement {
 namespace {
 
 namespace kernel = kernels::placement;
@@ -130,7 +130,7 @@ Case update_array(const Point& point, const Device& device) {
 
 }  // namespace
 
-std::vector<Experiment> placement() {
+std::vector<Experiment> experiments() {
   return {Experiment("placement", "What does it cost to update a per-thread array where it lives?")
               .axis("space", {"registers", "local", "shared", "global"})
               .axis("words", {4, 16, 32, 64, 256})
@@ -143,4 +143,4 @@ std::vector<Experiment> placement() {
               .define(update_array)};
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::placement

@@ -5,7 +5,7 @@
 #include "catalogue.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::prefetch {
 namespace {
 
 namespace kernel = kernels::prefetch;
@@ -152,7 +152,7 @@ Case tiled_loop(const Step& step, const Point& point, const Device& device) {
 
 }  // namespace
 
-std::vector<Experiment> prefetch() {
+std::vector<Experiment> experiments() {
   std::vector<Experiment> all;
   for (const Step& step : ladder()) {
     Experiment experiment("prefetch", step.purpose);
@@ -172,4 +172,4 @@ std::vector<Experiment> prefetch() {
   return all;
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::prefetch

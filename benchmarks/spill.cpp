@@ -3,7 +3,7 @@
 #include "catalogue.hpp"
 #include "support.hpp"
 
-namespace warpgauge::benchmarks {
+namespace warpgauge::benchmarks::spill {
 namespace {
 
 namespace kernel = kernels::spill;
@@ -28,8 +28,10 @@ std::uint32_t digest(const Variant& variant, float seed, const std::vector<float
   const int last = variant.live - 1;
   for (const float arrival : arrivals) {
     values[0] += arrival;
-    for (int i = 0; i < last; ++i) values[i] += values[i + 1] * kernel::coupling(i);
-    values[last] += values[0] * kernel::coupling(last);
+    for (int i = 0; i <= last; ++i) {
+      const float pull = values[i == last ? 0 : i + 1] * kernel::coupling(i);
+      for (int k = 0; k < kernel::kUpdatesPerValue; ++k) values[i] += pull;
+    }
   }
   std::uint32_t sum = 0;
   for (const float value : values) sum += std::bit_cast<std::uint32_t>(value);
@@ -85,10 +87,10 @@ Case keep_live(const Point& point, const Device& device) {
   const auto table_words = std::bit_floor(device.l2_bytes / 8) / kWordBytes;
   const Schedule schedule = variant.chase
                                 ? Schedule{2, 256, static_cast<std::uint32_t>(table_words - 1)}
-                                : Schedule{128, 0, 0};
+                                : Schedule{64, 0, 0};
   const std::uint64_t blocks = std::uint64_t{kBlocksPerSm} * device.sm_count;
   const std::uint64_t threads = blocks * kernel::kThreads;
-  const std::uint64_t updates = threads * schedule.rounds * variant.live;
+  const std::uint64_t updates = threads * schedule.rounds * variant.live * kernel::kUpdatesPerValue;
   const std::uint64_t hops = threads * schedule.rounds * schedule.hops;
   Case spec{
       .launch = launch(kernel::keep_live(variant), {blocks, kernel::kThreads},
@@ -97,9 +99,9 @@ Case keep_live(const Point& point, const Device& device) {
                        output(threads, [=] { return digests(variant, schedule); }), schedule),
       .work = variant.chase ? Work{hops, "hop"} : Work{updates, "update"},
       .demands = {{Level::issue, updates + hops}},
-      .code = {.holds = {{"FFMA", variant.live}}},
+      .code = {.holds = {{"FFMA", variant.live * kernel::kUpdatesPerValue}}},
   };
-  if (variant.chase) spec.code.holds.push_back({"LDG"});
+  if (variant.chase) spec.code.holds.push_back({"LDG", kernel::kHopsPerStep});
   expect_spills(variant, spec);
   return spec;
 }
@@ -119,15 +121,15 @@ Experiment budgets(const char* workload, const char* purpose, int live,
 
 }  // namespace
 
-std::vector<Experiment> spill() {
-  std::vector<Experiment> experiments;
+std::vector<Experiment> experiments() {
+  std::vector<Experiment> all;
   for (const auto& [workload, purpose] :
        {std::pair{"compute", "What do spills cost a loop that is bound by arithmetic?"},
         std::pair{"chase", "Do more warps repay their spills in a loop that waits for loads?"}}) {
-    experiments.push_back(budgets(workload, purpose, 72, {128, 80, 64, 48, 40, 32}));
-    experiments.push_back(budgets(workload, purpose, 120, {255, 128, 80, 64}));
+    all.push_back(budgets(workload, purpose, 72, {128, 80, 64, 48, 40, 32}));
+    all.push_back(budgets(workload, purpose, 120, {255, 128, 80, 64}));
   }
-  return experiments;
+  return all;
 }
 
-}  // namespace warpgauge::benchmarks
+}  // namespace warpgauge::benchmarks::spill

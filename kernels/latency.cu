@@ -58,6 +58,15 @@ __global__ void in_local(const uint32_t* order, const uint64_t*, uint32_t* ends,
   chase(local_address(nodes), kWordBytes, hop, order, ends, cycles, ring);
 }
 
+__global__ void in_local_by_index(const uint32_t* order, const uint64_t*, uint32_t* ends,
+                                  uint64_t* cycles, Ring ring) {
+  uint32_t next[kOnChipNodes];
+#pragma unroll 2
+  for (int i = 0; i < kOnChipNodes; ++i) next[order[i]] = order[(i + 1) % kOnChipNodes];
+  const auto hop = [&](uint32_t index) { return next[index]; };
+  chase(0U, 1, hop, order, ends, cycles, ring);
+}
+
 template <bool BypassL1>
 __global__ void in_global(const uint32_t* order, const uint64_t* lines, uint32_t* ends,
                           uint64_t* cycles, Ring ring) {
@@ -75,6 +84,7 @@ __global__ void in_global(const uint32_t* order, const uint64_t* lines, uint32_t
 Kernel<const uint32_t*, uint64_t*, uint32_t> link_ring() { return kernel_of<link>(); }
 Chase chase_shared() { return kernel_of<in_shared>(); }
 Chase chase_local() { return kernel_of<in_local>(); }
+Chase chase_local_by_index() { return kernel_of<in_local_by_index>(); }
 Chase chase_global(bool bypass_l1) {
   return bypass_l1 ? kernel_of<in_global<true>>() : kernel_of<in_global<false>>();
 }

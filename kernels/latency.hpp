@@ -21,12 +21,14 @@ struct Ring {
 Kernel<const std::uint32_t*, std::uint64_t*, std::uint32_t> link_ring();
 
 // In each, one thread per block starts at order[block * nodes / blocks], follows the ring, and
-// writes the node where it ends and the cycles that it took. The first two build their own ring.
+// writes the node where it ends and the cycles that it took. Those on chip build their own ring.
 // Parameters: order, lines, ends, cycles, ring.
 using Chase =
     Kernel<const std::uint32_t*, const std::uint64_t*, std::uint32_t*, std::uint64_t*, Ring>;
 Chase chase_shared();
 Chase chase_local();
+// As a program would write it, `i = array[i]`: each hop first turns its index into an address.
+Chase chase_local_by_index();
 Chase chase_global(bool bypass_l1);
 
 }  // namespace warpgauge::kernels::latency

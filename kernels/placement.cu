@@ -29,9 +29,15 @@ struct Array<Space::local, Words> {
 
 template <int Words>
 struct Array<Space::shared, Words> {
-  volatile uint32_t* base;
-  __device__ uint32_t get(uint32_t index) const { return base[index * kThreads]; }
-  __device__ void set(uint32_t index, uint32_t value) { base[index * kThreads] = value; }
+  char* rows;
+  // In bytes, the wrap and the thread's column fold into one instruction. With any more, the
+  // integer unit would be the limit, and not shared memory.
+  __device__ volatile uint32_t& at(uint32_t index) const {
+    const uint32_t column = threadIdx.x % kThreads * kWordBytes;
+    return *reinterpret_cast<uint32_t*>(rows + (index * kRowBytes + column) % (Words * kRowBytes));
+  }
+  __device__ uint32_t get(uint32_t index) const { return at(index); }
+  __device__ void set(uint32_t index, uint32_t value) { at(index) = value; }
 };
 
 // Not a volatile pointer: that would bypass L1.
@@ -68,7 +74,8 @@ __device__ uint32_t work_on(Array<Where, Words> array, uint32_t seed, uint32_t f
       const auto updated = [&](uint32_t value) {
         return value * schedule.multiplier + addend(k, Words);
       };
-      const uint32_t index = ((ConstantIndex ? 0 : first) + k) % Words;
+      const uint32_t unwrapped = (ConstantIndex ? 0 : first) + k;
+      const uint32_t index = Where == Space::shared ? unwrapped : unwrapped % Words;
       if constexpr (kInRegisters && !ConstantIndex) {
         // Registers have no addresses, so a run-time index costs a select for each of them.
 #pragma unroll
@@ -104,10 +111,10 @@ __global__ void __launch_bounds__(kThreads)
     run({__cvta_generic_to_global(arrays + blockIdx.x * Words * kThreads + threadIdx.x)});
   } else if constexpr (Words <= kMaxWordsInStaticShared) {
     __shared__ uint32_t rows[Words * kThreads];
-    run({rows + threadIdx.x});
+    run({reinterpret_cast<char*>(rows)});
   } else {
     extern __shared__ uint32_t dynamic_rows[];
-    run({dynamic_rows + threadIdx.x});
+    run({reinterpret_cast<char*>(dynamic_rows)});
   }
 }
 

@@ -21,14 +21,21 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(blocks_per_sm(Budget
 #pragma unroll 1
   for (uint32_t round = 0; round < schedule.rounds; ++round) {
     if constexpr (Chase) {
+      // Unrolled, because ptxas makes room for the address by a spill in every trip of this loop.
 #pragma unroll 1
-      for (uint32_t hop = 0; hop < schedule.hops; ++hop) {
-        position = __ldcg(table + (position & schedule.table_mask));
+      for (uint32_t hop = 0; hop < schedule.hops; hop += kHopsPerStep) {
+#pragma unroll
+        for (int i = 0; i < kHopsPerStep; ++i) {
+          position = __ldcg(table + (position & schedule.table_mask));
+        }
       }
       values[0] += static_cast<float>(position % 256);
     }
 #pragma unroll
-    for (int i = 0; i < Live; ++i) values[i] = fmaf(values[(i + 1) % Live], coupling(i), values[i]);
+    for (int i = 0; i < Live * kUpdatesPerValue; ++i) {
+      const int value = i / kUpdatesPerValue;
+      values[value] = fmaf(values[(value + 1) % Live], coupling(value), values[value]);
+    }
   }
 
   uint32_t digest = 0;

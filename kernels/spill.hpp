@@ -8,6 +8,8 @@
 namespace warpgauge::kernels::spill {
 
 inline constexpr int kThreads = 256;
+inline constexpr int kUpdatesPerValue = 2;  // in a round
+inline constexpr int kHopsPerStep = 16;
 
 // The launch bounds that leave each thread `budget` registers.
 constexpr int blocks_per_sm(int budget) { return kRegistersPerSm / (kThreads * budget); }
@@ -19,7 +21,7 @@ WARPGAUGE_HOST_DEVICE constexpr float coupling(int value) {
 
 struct Schedule {
   std::uint32_t rounds;
-  std::uint32_t hops;  // per round, in the chase
+  std::uint32_t hops;  // per round of the chase; a multiple of kHopsPerStep
   std::uint32_t table_mask;
 };
 
