@@ -6,6 +6,7 @@ option(WARPGAUGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPGAUGE_WERROR "Treat warnings as errors, nvcc's too" OFF)
 option(WARPGAUGE_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
 
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -21,6 +22,7 @@ if(WARPGAUGE_CUDA)
   include(cmake/WarpgaugeKernels.cmake)
 endif()
 include(cmake/Dependencies.cmake)
+include(cmake/Sources.cmake)
 
 # Designated initialisers leave fields out on purpose.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")

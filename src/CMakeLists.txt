@@ -5,25 +5,29 @@ add_custom_target(warpgauge_version
   BYPRODUCTS "${version_source}" VERBATIM)
 
 # Apart from the rest, so that the tool which the kernels wait for builds early.
-add_library(warpgauge_code STATIC code/check.cpp code/names.cpp code/ptxas_log.cpp code/sass.cpp)
-target_include_directories(warpgauge_code PUBLIC .)
+add_library(warpgauge_code STATIC)
+warpgauge_sources(warpgauge_code code check.cpp names.cpp ptxas_log.cpp sass.cpp)
+target_include_directories(warpgauge_code PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(warpgauge_code PUBLIC warpgauge::headers fmt::fmt)
 
 # Everything that needs no CUDA.
-add_library(warpgauge_core STATIC
-  cli/command.cpp
-  cli/progress.cpp
-  cli/show.cpp
-  report/run_report.cpp
-  report/table.cpp
-  results/output_file.cpp
-  results/read.cpp
-  results/result.cpp
-  results/write.cpp
-  supervise/interrupts.cpp
-  supervise/journal.cpp
-  supervise/supervisor.cpp
-  "${version_source}")
+add_library(warpgauge_core STATIC "${version_source}")
+warpgauge_sources(warpgauge_core cli
+  command.cpp
+  progress.cpp
+  show.cpp)
+warpgauge_sources(warpgauge_core report
+  run_report.cpp
+  table.cpp)
+warpgauge_sources(warpgauge_core results
+  output_file.cpp
+  read.cpp
+  result.cpp
+  write.cpp)
+warpgauge_sources(warpgauge_core supervise
+  interrupts.cpp
+  journal.cpp
+  supervisor.cpp)
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code
@@ -37,23 +41,26 @@ add_executable(warpgauge-embed code/embed_main.cpp)
 add_executable(warpgauge::embed ALIAS warpgauge-embed)
 target_link_libraries(warpgauge-embed PRIVATE warpgauge_code)
 
-add_library(warpgauge_runner STATIC
-  cli/list.cpp
-  cli/program.cpp
-  cli/prove.cpp
-  cli/run.cpp
-  experiment/experiment.cpp
-  experiment/launch.cpp
-  experiment/selection.cpp
-  measure/fixture.cpp
-  measure/gpu.cpp
-  measure/kernel_info.cpp
-  measure/nvml.cpp
-  measure/offline.cpp
-  measure/proofs.cpp
-  measure/runner.cpp
-  measure/stopwatch.cpp
-  measure/workspace.cpp)
+add_library(warpgauge_runner STATIC)
+warpgauge_sources(warpgauge_runner cli
+  list.cpp
+  program.cpp
+  prove.cpp
+  run.cpp)
+warpgauge_sources(warpgauge_runner experiment
+  experiment.cpp
+  launch.cpp
+  selection.cpp)
+warpgauge_sources(warpgauge_runner measure
+  fixture.cpp
+  gpu.cpp
+  kernel_info.cpp
+  nvml.cpp
+  offline.cpp
+  proofs.cpp
+  runner.cpp
+  stopwatch.cpp
+  workspace.cpp)
 target_include_directories(warpgauge_runner PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(warpgauge_runner
   PUBLIC warpgauge_core CUDA::cudart_static

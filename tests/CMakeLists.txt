@@ -1,0 +1,47 @@
+include(GoogleTest)
+
+add_library(warpgauge_test_support STATIC)
+warpgauge_sources(warpgauge_test_support support process.cpp sample_result.cpp)
+target_include_directories(warpgauge_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(warpgauge_test_support
+  PUBLIC warpgauge_core GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+target_compile_definitions(warpgauge_test_support PUBLIC
+  WARPGAUGE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" WARPGAUGE_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+# Tests spend their time in the compiler, not running.
+target_compile_options(warpgauge_test_support PUBLIC -O0)
+
+# warpgauge_tests(<folder> <file.cpp>...) makes the program <folder>_tests.
+function(warpgauge_tests folder)
+  add_executable(${folder}_tests)
+  warpgauge_sources(${folder}_tests ${folder} ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE warpgauge_test_support)
+  add_dependencies(${folder}_tests warpgauge)
+endfunction()
+
+warpgauge_tests(core
+  code_test.cpp
+  output_file_test.cpp
+  result_file_test.cpp
+  show_test.cpp
+  supervisor_test.cpp)
+gtest_discover_tests(core_tests)
+
+if(NOT WARPGAUGE_CUDA)
+  return()
+endif()
+
+warpgauge_add_kernels(planted_kernels programs/planted.cu)
+add_executable(warpgauge-planted programs/planted.cpp)
+target_link_libraries(warpgauge-planted PRIVATE warpgauge_runner planted_kernels)
+add_executable(warpgauge-small programs/small.cpp)
+target_link_libraries(warpgauge-small PRIVATE warpgauge_benchmarks)
+
+warpgauge_tests(cuda
+  catalogue_test.cpp
+  command_line_test.cpp
+  gpu_test.cpp
+  proofs_test.cpp)
+target_link_libraries(cuda_tests PRIVATE warpgauge_benchmarks)
+add_dependencies(cuda_tests warpgauge-planted warpgauge-small)
+gtest_discover_tests(cuda_tests TEST_FILTER "-OnGpu.*")
+gtest_discover_tests(cuda_tests TEST_FILTER "OnGpu.*" PROPERTIES RESOURCE_LOCK gpu)

@@ -16,10 +16,7 @@ void Options::required(const std::string& name, std::string& value, const std::s
 
 void Options::many(const std::string& name, std::vector<std::string>& values,
                    const std::string& help) {
-  // Through a callback: CLI11 would read a pattern such as "[a,b]" into a vector as a list.
-  app_.add_option(name, help)->take_all()->expected(0, -1)->each([&values](std::string value) {
-    values.push_back(std::move(value));
-  });
+  app_.add_option(name, values, help);
 }
 
 void Options::text(const std::string& names, std::optional<std::string>& value,

@@ -87,6 +87,7 @@ std::string start_benchmark_library(const std::string& program) {
   static std::vector<std::string> words = {
       program, "--benchmark_out=", "--benchmark_list_tests=false", "--benchmark_min_warmup_time=0"};
   std::vector<char*> argv;
+  argv.reserve(words.size());
   for (std::string& word : words) argv.push_back(word.data());
   int argc = static_cast<int>(argv.size());
   benchmark::Initialize(&argc, argv.data());

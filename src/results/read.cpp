@@ -13,7 +13,7 @@
 namespace warpgauge {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::json;  // not ordered_json, which takes quadratic time over many keys
 
 constexpr std::size_t kMaxMebibytes = 64;
 constexpr int kMaxDepth = 32;

@@ -7,18 +7,19 @@
 namespace warpgauge {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 template <typename Value>
-Json encode(const Value& value) {
+OrderedJson encode(const Value& value) {
   if constexpr (schema::HasFields<const Value>) {
-    Json object = Json::object();
+    OrderedJson object = OrderedJson::object();
     schema::fields(value, [&](const char* key, const auto& member) {
-      if (Json encoded = encode(member); !encoded.is_null()) object[key] = std::move(encoded);
+      if (OrderedJson encoded = encode(member); !encoded.is_null())
+        object[key] = std::move(encoded);
     });
     return object;
   } else if constexpr (schema::kIsOptional<Value>) {
-    return value ? encode(*value) : Json();
+    return value ? encode(*value) : OrderedJson();
   } else if constexpr (std::is_enum_v<Value>) {
     return std::string(to_string(value));
   } else {
@@ -27,14 +28,14 @@ Json encode(const Value& value) {
 }
 
 // The keys, and their order, are those of Google Benchmark's own JSON reporter.
-Json benchmark_row(const CaseRecord& record, std::size_t index, const Row& row) {
+OrderedJson benchmark_row(const CaseRecord& record, std::size_t index, const Row& row) {
   const bool aggregate = !row.aggregate_name.empty();
-  Json json = {{"name", aggregate ? record.name + "_" + row.aggregate_name : record.name},
-               {"family_index", index},
-               {"per_family_instance_index", 0},
-               {"run_name", record.name},
-               {"run_type", aggregate ? "aggregate" : "iteration"},
-               {"repetitions", row.repetitions}};
+  OrderedJson json = {{"name", aggregate ? record.name + "_" + row.aggregate_name : record.name},
+                      {"family_index", index},
+                      {"per_family_instance_index", 0},
+                      {"run_name", record.name},
+                      {"run_type", aggregate ? "aggregate" : "iteration"},
+                      {"repetitions", row.repetitions}};
   if (!aggregate) json["repetition_index"] = row.repetition_index;
   json["threads"] = 1;
   if (aggregate) {
@@ -59,24 +60,24 @@ Json benchmark_row(const CaseRecord& record, std::size_t index, const Row& row) 
 }  // namespace
 
 std::string to_json(const Result& result, Layout layout) {
-  Json cases = Json::object();
-  Json rows = Json::array();
+  OrderedJson cases = OrderedJson::object();
+  OrderedJson rows = OrderedJson::array();
   std::size_t index = 0;
   for (const CaseRecord& record : result.cases) {
-    Json& entry = cases[record.name] = {{"index", index}};
+    OrderedJson& entry = cases[record.name] = {{"index", index}};
     entry.update(encode(record));
     if (record.status == Status::failed) rows.push_back(benchmark_row(record, index, {}));
     for (const Row& row : record.rows) rows.push_back(benchmark_row(record, index, row));
     ++index;
   }
-  Json own = {{"format_version", kFormatVersion}};
+  OrderedJson own = {{"format_version", kFormatVersion}};
   own.update(encode(result));
   own["cases"] = std::move(cases);
-  const Json file = {{"context", Json::parse(result.context)},
-                     {"warpgauge", std::move(own)},
-                     {"benchmarks", std::move(rows)}};
+  const OrderedJson file = {{"context", OrderedJson::parse(result.context)},
+                            {"warpgauge", std::move(own)},
+                            {"benchmarks", std::move(rows)}};
   return file.dump(layout == Layout::indented ? 2 : -1, ' ', false,
-                   Json::error_handler_t::replace) +
+                   OrderedJson::error_handler_t::replace) +
          '\n';
 }
 

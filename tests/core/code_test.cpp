@@ -1,0 +1,114 @@
+#include <sstream>
+
+#include <gmock/gmock.h>
+
+#include "code/check.hpp"
+#include "code/names.hpp"
+#include "code/ptxas_log.hpp"
+#include "code/sass.hpp"
+
+namespace warpgauge::code {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+std::vector<Instruction> assemble(const std::vector<std::string>& lines) {
+  std::stringstream listing;
+  listing << "\tcode for sm_90a\n\t\tFunction : f\n";
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    listing << "   /*" << std::hex << i * 16 << "*/  " << lines[i] << " ;  /* 0x01 */\r\n"
+            << "                    /* 0x000fe20000000800 */\n";
+  }
+  const std::vector<Function> functions = parse_sass(listing);
+  EXPECT_EQ(functions.at(0).arch, 90);
+  return functions.at(0).instructions;
+}
+
+std::string loop_of(const std::vector<std::string>& lines) {
+  std::string opcodes;
+  for (const Instruction& instruction : largest_loop(assemble(lines))) {
+    opcodes += instruction.opcode + " ";
+  }
+  return opcodes;
+}
+
+TEST(Sass, TheLargestLoopIncludesItsInnerLoopsAndNotTheSetUp) {
+  EXPECT_EQ(loop_of({"STL [R1], R0", "@P0 BRA 0x0", "LDG.E R0, [R2]", "FFMA R0, R0, R1, R2",
+                     "@P1 BRA 0x30", "BRA.U !UP0, 0x20", "STG.E [R2], R0", "EXIT", "BRA 0x80"}),
+            "LDG.E FFMA BRA BRA.U ");
+}
+
+TEST(Sass, ARetryBehindTheExitDoesNotPullTheEpilogueIntoTheLoop) {
+  EXPECT_EQ(loop_of({"SYNCS P0", "@!P0 BRA 0x60", "LDS R0, [R1]", "@P1 BRA 0x0", "STG.E [R2], R0",
+                     "EXIT", "SYNCS P0", "BRA 0x20"}),
+            "SYNCS BRA LDS BRA SYNCS BRA ");
+}
+
+TEST(Sass, InstructionsThatNeverRunDoNotCount) {
+  EXPECT_EQ(loop_of({"@!PT LDS RZ, [RZ]", "NOP", "IADD3 R0, R0, 0x1, RZ", "@P0 BRA 0x0"}),
+            "IADD3 BRA ");
+  EXPECT_EQ(loop_of({"LDS R0, [R1]", "EXIT", "BRA 0x20"}), "");
+}
+
+TEST(Sass, TheHashSeesOperands) {
+  EXPECT_EQ(hash_of(assemble({"LDS R0, [R1]"})), hash_of(assemble({"LDS R0, [R1]", "NOP"})));
+  EXPECT_NE(hash_of(assemble({"LDS R0, [R1]"})), hash_of(assemble({"LDS R0, [R2]"})));
+}
+
+std::vector<std::string> faults(std::string_view loop, const CodeExpectation& expected) {
+  return check_code({.body = "EXIT", .largest_loop = loop}, expected).faults;
+}
+
+TEST(CodeCheck, CountsByOpcodeAndModifier) {
+  const char* loop = "LDG.E.128 LDG.E LDGSTS.E.128 IMAD IMAD.MOV.U32";
+  EXPECT_THAT(faults(loop, {.holds = {{"LDG", 2}, {"LDG.128"}, {"LDG.32"}, {"IMAD"}}}), IsEmpty());
+  EXPECT_THAT(faults(loop, {.holds = {{"LDG.128", 2}, {"LDG.32", 2}, {"IMAD", 2}}}),
+              ElementsAre("the loop holds 1 LDG.128, expected at least 2",
+                          "the loop holds 1 LDG.32, expected at least 2",
+                          "the loop holds 1 IMAD, expected at least 2"));
+  EXPECT_THAT(faults(loop, {.lacks = {"LDS", "LDGSTS"}, .max_instructions = 4}),
+              ElementsAre("the loop holds 1 LDGSTS, expected none",
+                          "the loop has 5 instructions, expected at most 4"));
+  EXPECT_THAT(faults("", {.lacks = {"LDL"}}), ElementsAre("the kernel has no loop"));
+}
+
+TEST(CodeCheck, AnOrderIsAssertedOrOnlyObserved) {
+  const InstructionOrder prefetch = {{"LDG"}, {"FFMA", 2}, {"STS"}};
+  EXPECT_THAT(faults("LDG FFMA FFMA STS", {.in_order = prefetch}), IsEmpty());
+  EXPECT_THAT(faults("FFMA LDG FFMA STS", {.in_order = prefetch}),
+              ElementsAre("the loop does not hold 1 LDG, then 2 FFMA, then 1 STS"));
+  const CodeCheck observed = check_code({.largest_loop = "FFMA FFMA LDG STS"},
+                                        {.observe = {{"early", prefetch}, {"any", {{"LDG"}}}}});
+  EXPECT_THAT(observed.faults, IsEmpty());
+  EXPECT_EQ(observed.observations, (std::map<std::string, double>{{"any", 1}, {"early", 0}}));
+}
+
+template <auto Function>
+struct Tag {};
+void plain_kernel(int* /*data*/) {}
+template <int Size, bool Flag>
+void template_kernel(void (* /*callback*/)(int)) {}
+
+TEST(Names, ATagAndASymbolSpellAKernelAlike) {
+  EXPECT_EQ(kernel_name_of_tag(typeid(Tag<plain_kernel>).name()),
+            "warpgauge::code::(anonymous namespace)::plain_kernel");
+  EXPECT_EQ(kernel_name_of_tag(typeid(Tag<template_kernel<4, true>>).name()),
+            "warpgauge::code::(anonymous namespace)::template_kernel<4, true>");
+  EXPECT_EQ(kernel_name("_ZN2ns1kILi4ELb1EEEvPi"), "ns::k<4, true>");
+  EXPECT_EQ(kernel_name("f"), "f");
+}
+
+TEST(PtxasLog, ADeviceFunctionsFrameIsNotItsCallers) {
+  std::istringstream log(
+      "ptxas info    : Compiling entry function '_Z1kv' for 'sm_80'\n"
+      "ptxas info    : Function properties for _Z1kv\n"
+      "    40 bytes stack frame, 8 bytes spill stores, 12 bytes spill loads\n"
+      "ptxas info    : Used 32 registers, used 0 barriers\n"
+      "ptxas info    : Function properties for _Z6helperv\n"
+      "    99 bytes stack frame, 99 bytes spill stores, 99 bytes spill loads\n");
+  EXPECT_THAT(parse_ptxas_log(log), ElementsAre(testing::FieldsAre("_Z1kv", 80, 32, 40, 8, 12)));
+}
+
+}  // namespace
+}  // namespace warpgauge::code

@@ -1,0 +1,96 @@
+#include <cmath>
+#include <random>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "support/process.hpp"
+#include "support/sample_result.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+using Json = nlohmann::json;
+
+TEST(ResultFile, HasTheDocumentedLayout) {
+  CaseRecord good = measured_case("dram/op:read", {1e6});
+  good.rows.push_back({.aggregate_name = "cv",
+                       .aggregate_unit = "percentage",
+                       .counters = {{"throttled", std::nan("")}}});
+  const Json file = Json::parse(
+      to_json(result_of({good,
+                         {.name = "a/skip", .status = Status::skipped, .reason = "too old"},
+                         {.name = "a/fail", .status = Status::failed, .reason = "wrong"}})));
+  EXPECT_EQ(file["warpgauge"]["format_version"], 1);
+  EXPECT_EQ(file["warpgauge"]["device"]["peak_dram_bytes_per_second"], 2e12);
+  EXPECT_EQ(file["warpgauge"]["cases"]["dram/op:read"]["proofs"]["counters"], "unchecked");
+  EXPECT_EQ(file["warpgauge"]["cases"]["a/skip"]["reason"], "too old");
+  const Json& rows = file["benchmarks"];
+  ASSERT_EQ(rows.size(), 3);  // none for the skipped case
+  EXPECT_EQ(rows[0]["run_name"], "dram/op:read");
+  EXPECT_EQ(rows[1]["name"], "dram/op:read_cv");
+  EXPECT_FALSE(rows[1].contains("throttled"));
+  EXPECT_EQ(rows[2]["error_occurred"], true);
+  EXPECT_EQ(rows[2]["error_message"], "wrong");
+}
+
+TEST(ResultFile, AnyResultReadsBackAsWritten) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::vector<CaseRecord> cases;
+    for (auto left = random() % 6; left > 0; --left) {
+      std::vector<double> times(1 + random() % 4);
+      for (double& time : times) time = std::uniform_real_distribution(1e-3, 1e9)(random);
+      CaseRecord record = measured_case(std::to_string(random()) + "/\"é\n", times);
+      record.status = static_cast<Status>(random() % 3);
+      record.proofs.code = static_cast<Verdict>(random() % 4);
+      if (record.status != Status::ok) record.rows.clear();
+      if (random() % 2 == 0) record.kernel.reset();
+      cases.push_back(record);
+    }
+    const std::string written = to_json(result_of(cases));
+    EXPECT_EQ(to_json(parse_result(written)), written);
+  }
+}
+
+TEST(ResultFile, DamageIsAnErrorAndNeverACrash) {
+  const std::string whole = to_json(result_of({measured_case("a/b", {1, 2})}), Layout::one_line);
+  std::mt19937 random(2);
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string damaged = whole;
+    damaged[random() % damaged.size()] = "0-e\"{[,x"[random() % 8];
+    try {
+      parse_result(damaged);
+    } catch (const std::runtime_error&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
+class Recording : public testing::TestWithParam<const char*> {
+ protected:
+  static std::string path() {
+    return std::string(WARPGAUGE_SOURCE_FOLDER "/results/") + GetParam() + ".json";
+  }
+};
+
+TEST_P(Recording, OpensWholeWithEveryProofMade) {
+  const Result result = read_result(path());
+  EXPECT_TRUE(Json::parse(to_json(result)) == Json::parse(contents_of(path())));
+  EXPECT_TRUE(result.complete);
+  ASSERT_FALSE(result.cases.empty());
+  for (const CaseRecord& record : result.cases) {
+    const Verdict of_kernel = record.kernel ? Verdict::passed : Verdict::not_applicable;
+    EXPECT_THAT(record.proofs, testing::FieldsAre(Verdict::passed, of_kernel, of_kernel,
+                                                  Verdict::passed, testing::_))
+        << record.name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace warpgauge::test

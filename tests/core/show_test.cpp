@@ -1,0 +1,75 @@
+#include <gmock/gmock.h>
+
+#include "support/process.hpp"
+#include "support/sample_result.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+Finished show(const std::string& contents, const std::string& format = "text") {
+  const Folder folder;
+  return warpgauge({"show", folder.write("run.json", contents), "--format", format});
+}
+
+TEST(Show, GroupsByFamilyWithUnitsAndShareOfPeak) {
+  CaseRecord throttled = measured_case("dram/op:read", {9e6, 1e6, 0.5e6});
+  throttled.warnings = {"throttled in 1 of 3 samples"};
+  throttled.proofs.code = Verdict::unchecked;
+  Result result =
+      result_of({throttled, {.name = "other/a:1", .status = Status::skipped, .reason = "too old"}});
+  result.complete = false;
+  const Finished shown = show(to_json(result));
+  EXPECT_EQ(shown.code, 0);
+  EXPECT_THAT(shown.out, ContainsRegex("dram/\ncase +ms +GB/s +of peak +regs"));
+  EXPECT_THAT(shown.out, ContainsRegex("op:read +1.000 +1000 +50.0% dram +24 +16 +8 +100% +"
+                                       "throttled in 1 of 3 samples; code unchecked\n"));
+  EXPECT_THAT(shown.out, ContainsRegex("other/\ncase +notes\na:1 +skipped: too old\n"));
+  EXPECT_THAT(shown.out, AllOf(HasSubstr("1 measured, 1 skipped"), HasSubstr("INCOMPLETE")));
+}
+
+TEST(Show, ReadsAFileAsWindowsSavesIt) {
+  const std::string clean = to_json(result_of({measured_case("a/b", {1e6})}));
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char c : clean) saved += c == '\n' ? "\r\n" : std::string(1, c);
+  EXPECT_THAT(show(saved).out, AllOf(HasSubstr("1 measured"), show(clean).out));
+}
+
+TEST(Show, NamesTheFileAndWhatIsWrongWithIt) {
+  const std::string clean = to_json(result_of({measured_case("a/b", {1e6})}));
+  const auto with = [&](const std::string& from, const std::string& to) {
+    return std::string(clean).replace(clean.find(from), from.size(), to);
+  };
+  for (const auto& [contents, cause] :
+       {std::pair<std::string, const char*>{"", "empty"},
+        {clean.substr(0, clean.size() / 2), "cut off"},
+        {"name,time\n", "not valid JSON"},
+        {"\xFF\xFE{", "UTF-16"},
+        {R"({"benchmarks": []})", "not a warpgauge result"},
+        {std::string(10'000, '[') + std::string(10'000, ']'), "nested"},
+        {with("\"format_version\": 1", "\"format_version\": 2"), "format version 2"},
+        {with("\"registers\": 24", "\"registers\": 1e99"), "out of range"},
+        {with("\"ok\"", "\"fine\""), "unknown value \"fine\""}}) {
+    const Finished shown = show(contents);
+    EXPECT_EQ(shown.code, 2) << cause;
+    EXPECT_THAT(shown.err, AllOf(HasSubstr("run.json"), HasSubstr(cause)));
+  }
+  EXPECT_THAT(warpgauge({"show", "/dev/zero"}).err, HasSubstr("larger than 64 MiB"));
+  EXPECT_THAT(warpgauge({"show", "/"}).err, HasSubstr("Is a directory"));
+  EXPECT_THAT(warpgauge({"show", "/none.json"}).err, HasSubstr("No such file"));
+}
+
+TEST(Show, TextFromAFileStaysText) {
+  const std::string file =
+      to_json(result_of({measured_case("=cmd(\"x\")/\x1b[2J\xC2\x9B|<b>*a*", {1e6})}));
+  EXPECT_THAT(show(file).out, AllOf(HasSubstr("\\x1b[2J\\x9b|"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(show(file, "markdown").out, HasSubstr(R"(\|\<b\>\*a\*)"));
+  EXPECT_THAT(show(file, "csv").out, HasSubstr("\n\"'=cmd(\"\"x\"\")/"));
+}
+
+}  // namespace
+}  // namespace warpgauge::test

@@ -1,0 +1,117 @@
+// What the program does without a GPU. Where there is one, these tests hide it.
+#include <set>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "cuda/programs.hpp"
+#include "measure/gpu.hpp"
+#include "support/process.hpp"
+#include "warpgauge/result.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Finished without_gpu(const Strings& arguments) {
+  return warpgauge(arguments, {"CUDA_VISIBLE_DEVICES="});
+}
+
+Strings listed(Strings arguments) {
+  arguments.insert(arguments.begin(), {"list", "--format", "json"});
+  const auto output = nlohmann::json::parse(without_gpu(arguments).out);
+  Strings names;
+  for (const auto& entry : output["cases"]) names.push_back(entry["name"]);
+  return names;
+}
+
+std::set<std::string> families(const Strings& names) {
+  std::set<std::string> found;
+  for (const std::string& name : names) found.emplace(family_of(name));
+  return found;
+}
+
+TEST(List, NamesEveryCaseByFamilyAndAxes) {
+  const Strings names = listed({});
+  EXPECT_THAT(names, Each(testing::MatchesRegex("[a-z_]+(/[a-z_0-9]+:[a-z_0-9]+)+")));
+  EXPECT_THAT(families(names), testing::IsSupersetOf({"placement", "spill", "coalescing",
+                                                      "prefetch", "dram", "latency"}));
+  EXPECT_EQ(families(listed({"--quick"})), families(names));
+}
+
+TEST(List, APatternIsAFamilyOrARegularExpression) {
+  EXPECT_THAT(families(listed({"dram"})), ElementsAre("dram"));
+  EXPECT_THAT(listed({"level:l[12]$", "copy.*tuned"}),
+              ElementsAre("dram/op:copy/impl:tuned", "latency/level:l1", "latency/level:l2"));
+}
+
+TEST(Run, TakesGoogleBenchmarksFlagsWithOrWithoutTheCommand) {
+  const std::string expected = "dram/op:read/impl:tuned\ndram/op:read/impl:vendor\n";
+  EXPECT_EQ(without_gpu({"--benchmark_list_tests=true", "--benchmark_filter=^dram/op:read"}).out,
+            expected);
+  EXPECT_EQ(without_gpu({"run", "dram/op:(read|copy)", "--benchmark_filter=-copy",
+                         "--benchmark_list_tests"})
+                .out,
+            expected);
+}
+
+TEST(Run, WithoutAGpuNamesTheCauseAndWritesNothing) {
+  const Folder folder;
+  const std::string earlier = folder.write("earlier.json", "kept");
+  for (const std::string& path : {earlier, folder / "new.json"}) {
+    const Finished finished = without_gpu({"run", "-o", path});
+    EXPECT_EQ(finished.code, 4);
+    EXPECT_THAT(finished.err, ContainsRegex("no usable GPU: .*(driver|CUDA_VISIBLE_DEVICES)"));
+    EXPECT_EQ(finished.out, "");
+  }
+  EXPECT_THAT(folder.names(), ElementsAre("earlier.json"));
+  EXPECT_EQ(contents_of(earlier), "kept");
+}
+
+TEST(Run, RefusesABadCallBeforeLookingForAGpu) {
+  for (const auto& [arguments, cause] :
+       {std::pair<Strings, const char*>{{"run", "dram", "nothing"}, "no case matches 'nothing'"},
+        {{"--benchmark_filter=nothing"}, "no case matches 'nothing'"},
+        {{"run", "dram", "--benchmark_filter=spill"}, "both"},
+        {{"run", "--quick", "words:256"}, "leave --quick out"},
+        {{"run", "("}, "not a regular expression"},
+        {{"run", "-o", "/none/out.json"}, "cannot write /none/out.json"},
+        {{"--benchmark_out=/none/out.json"}, "cannot write /none/out.json"},
+        {{"run", "--repetitions", "0"}, "repetitions"},
+        {{"run", "--format", "xml"}, "xml"},
+        {{"measure"}, "measure"}}) {
+    const Finished finished = without_gpu(arguments);
+    EXPECT_EQ(finished.code, 2) << cause;
+    EXPECT_THAT(finished.err, HasSubstr(cause));
+  }
+}
+
+TEST(Run, EachReasonForHavingNoGpuHasItsRemedy) {
+  using measure::explain_unusable;
+  EXPECT_THAT(explain_unusable(cudaErrorInsufficientDriver, 0, 13000), HasSubstr("Install one"));
+  EXPECT_THAT(explain_unusable(cudaErrorInsufficientDriver, 12040, 13000),
+              ContainsRegex("CUDA 12.4.*CUDA 13.0.*Update"));
+  EXPECT_THAT(explain_unusable(cudaErrorStubLibrary, 0, 13000), HasSubstr("LD_LIBRARY_PATH"));
+  EXPECT_THAT(explain_unusable(cudaErrorNoKernelImageForDevice, 13000, 13000),
+              HasSubstr("CMAKE_CUDA_ARCHITECTURES"));
+}
+
+TEST(Prove, EveryCasePassesOnEveryArchitectureBuilt) {
+  const Finished finished = without_gpu({"prove"});
+  EXPECT_EQ(finished.code, 0) << finished.out;
+  EXPECT_THAT(finished.out, ContainsRegex("sm_[0-9]+ +[1-9][0-9]+ +0 +0 "));
+}
+
+TEST(Prove, CatchesLoadsThatTheCompilerHoisted) {
+  EXPECT_EQ(run({kPlanted, "prove", "sound"}).code, 0);
+  const Finished finished = run({kPlanted, "prove", "hoisted_loads"});
+  EXPECT_EQ(finished.code, 1);
+  EXPECT_THAT(finished.out, HasSubstr("the loop holds 0 LDS, expected at least 8"));
+}
+
+}  // namespace
+}  // namespace warpgauge::test

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "cuda/programs.hpp"
+#include "support/process.hpp"
+#include "warpgauge/result.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+using testing::HasSubstr;
+
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    const Finished probe = warpgauge({"run", "latency/level:shared"});
+    if (probe.code == 4) GTEST_SKIP() << probe.err;
+  }
+
+  Result measure(Strings command, int expected_code, const Strings& environment = {}) {
+    command.insert(command.end(), {"-o", file});
+    const Finished finished = run(command, environment);
+    EXPECT_EQ(finished.code, expected_code) << finished.err;
+    return read_result(file);
+  }
+
+  static const CaseRecord& find(const Result& result, const std::string& name) {
+    const auto found = std::ranges::find(result.cases, name, &CaseRecord::name);
+    if (found == result.cases.end()) throw std::runtime_error("no case " + name);
+    return *found;
+  }
+
+  static std::string failed_proofs(const Proofs& proofs) {
+    std::string names;
+    if (proofs.output != Verdict::passed) names += "output";
+    if (proofs.placement != Verdict::passed) names += "placement";
+    if (proofs.code != Verdict::passed) names += "code";
+    if (proofs.physics != Verdict::passed) names += "physics";
+    return names;
+  }
+
+  Folder folder;
+  std::string file = folder / "run.json";
+};
+
+TEST_F(OnGpu, EachPlantedFaultFailsItsOwnProofAndNoOther) {
+  const Result result = measure({kPlanted, "run", "fault:", "sound:"}, 1);
+  for (const auto& [fault, proof, reason] :
+       {std::array{"wrong_word", "output", "1 of 768 words are wrong; word 767 is"},
+        {"unwritten_word", "output", "word 767 was never written"},
+        {"local_array", "placement", "256 bytes of local memory, expected 0"},
+        {"hoisted_loads", "code", "0 LDS"},
+        {"not_from_dram", "physics", "of the dram peak"},
+        {"early_clock", "physics", "the cycles counted"}}) {
+    const CaseRecord& record = find(result, std::string("planted/fault:") + fault);
+    EXPECT_EQ(record.status, Status::failed) << fault;
+    EXPECT_EQ(failed_proofs(record.proofs), proof) << fault;
+    EXPECT_THAT(record.reason.value_or(""), HasSubstr(reason));
+  }
+  EXPECT_THAT(find(result, "planted/fault:trap").reason.value_or(""), HasSubstr("cudaError"));
+  EXPECT_EQ(failed_proofs(find(result, "planted/sound:throughput").proofs), "");
+  EXPECT_EQ(failed_proofs(find(result, "planted/sound:latency").proofs), "");
+  EXPECT_TRUE(result.complete);
+}
+
+TEST_F(OnGpu, ACaseThatDoesNotFitIsSkippedWithTheReason) {
+  const Result result = measure({kPlanted, "run", "unfit:", "sound:throughput"}, 0);
+  for (const auto& [name, reason] : {std::pair{"planted/unfit:shared", "shared memory per block"},
+                                     {"planted/unfit:memory", "too little free device memory"}}) {
+    EXPECT_EQ(find(result, name).status, Status::skipped);
+    EXPECT_THAT(find(result, name).reason.value_or(""), HasSubstr(reason));
+  }
+  EXPECT_EQ(find(result, "planted/sound:throughput").status, Status::ok);
+}
+
+TEST_F(OnGpu, TheHostsCostOfLaunchingStaysOutOfTheTime) {
+  const Result result = measure({kPlanted, "run", "sound:(throughput|slow_host)"}, 0);
+  EXPECT_NEAR(*median_time_ns(result.cases.at(1)) / *median_time_ns(result.cases.at(0)), 1, 0.2);
+  const Result blocking =
+      measure({kPlanted, "run", "sound:throughput"}, 0, {"CUDA_LAUNCH_BLOCKING=1"});
+  EXPECT_THAT(blocking.cases.at(0).warnings, testing::Contains(HasSubstr("launches block")));
+}
+
+TEST_F(OnGpu, EveryFamilyPassesAndRecordsItsClock) {
+  const Result result = measure({kProgram, "run", "--quick", "--repetitions", "2"}, 0);
+  for (const CaseRecord& record : result.cases) {
+    if (record.status == Status::skipped) continue;
+    EXPECT_EQ(std::ranges::count(record.rows, "", &Row::aggregate_name), 2) << record.name;
+    EXPECT_NEAR(record.rows.at(0).counters.at("sm_clock_hz") / result.device.max_sm_clock_hz, 1,
+                0.8);
+    EXPECT_EQ(failed_proofs(record.proofs), record.kernel ? "" : "placementcode") << record.name;
+  }
+}
+
+TEST_F(OnGpu, EveryCaseIsRightAtOtherSizes) {
+  for (const CaseRecord& record : measure({kSmall, "run", "--repetitions", "1"}, 0).cases) {
+    if (record.status == Status::skipped) continue;
+    EXPECT_EQ(record.proofs.output, Verdict::passed) << record.name;
+  }
+}
+
+TEST_F(OnGpu, SpeaksGoogleBenchmarksCommandLine) {
+  const Finished finished = warpgauge({"--benchmark_filter=^latency/level:l1$",
+                                       "--benchmark_repetitions=1", "--benchmark_format=json",
+                                       "--benchmark_out_format=json", "--benchmark_out=" + file});
+  EXPECT_EQ(finished.out, contents_of(file));
+  EXPECT_EQ(parse_result(finished.out).cases.at(0).rows.size(), 1);
+  EXPECT_THAT(finished.err, testing::Not(HasSubstr("\r")));  // no progress in a pipe
+}
+
+TEST_F(OnGpu, CtrlCKeepsTheFinishedCases) {
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  ASSERT_EQ(unlockpt(terminal), 0);
+  Process process({kProgram, "run", "-o", file}, {}, ptsname(terminal));
+  std::string progress;
+  for (char c = 0; progress.find("[4/") == std::string::npos && read(terminal, &c, 1) == 1;) {
+    progress += c;
+  }
+  process.signal(SIGINT);
+  const Finished finished = process.wait();
+  close(terminal);
+  EXPECT_EQ(finished.code, 128 + SIGINT);
+  EXPECT_THAT(finished.out, HasSubstr("INCOMPLETE"));
+  const Result result = read_result(file);
+  EXPECT_FALSE(result.complete);
+  EXPECT_GE(result.cases.size(), 3);
+  EXPECT_THAT(folder.names(), testing::ElementsAre("run.json"));
+}
+
+}  // namespace
+}  // namespace warpgauge::test

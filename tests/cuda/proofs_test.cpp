@@ -1,0 +1,82 @@
+// The proofs' arithmetic, at its edges. gpu_test.cpp plants real faults.
+#include "measure/proofs.hpp"
+
+#include <gmock/gmock.h>
+
+#include "measure/fixture.hpp"
+#include "measure/nvml.hpp"
+
+namespace warpgauge::measure {
+namespace {
+
+Verdict physics(const std::vector<Demand>& demands, Sample sample, double dram_peak = 1e12) {
+  const Device device{
+      .sm_count = 100, .l2_bytes = 50'000'000, .peak_dram_bytes_per_second = dram_peak};
+  sample.sm_clock_hz = 1e9;
+  return prove_physics({.demands = demands}, device, std::span(&sample, 1)).verdict;
+}
+
+TEST(Physics, NoLevelCanBeatItsPeak) {
+  EXPECT_EQ(physics({{Level::dram, 1'040'000'000}}, {1e-3}), Verdict::passed);  // thanks to L2
+  EXPECT_EQ(physics({{Level::dram, 1'060'000'000}}, {1e-3}), Verdict::failed);
+  for (const Level level : {Level::l1, Level::issue}) {
+    EXPECT_EQ(physics({{level, 12'800'000'000}}, {1e-3}), Verdict::passed);
+    EXPECT_EQ(physics({{level, 13'000'000'000}}, {1e-3}), Verdict::failed);
+  }
+  EXPECT_EQ(physics({{Level::l1, 1}}, {0}), Verdict::failed);
+}
+
+TEST(Physics, CyclesMustAgreeWithTheTime) {
+  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {900'000, 990'000}}), Verdict::passed);
+  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {800'000}}), Verdict::failed);
+  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {1'100'000}}), Verdict::failed);
+  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {0, 990'000}}), Verdict::failed);
+}
+
+TEST(Proofs, OneThatCouldNotFailIsUnchecked) {
+  EXPECT_EQ(physics({}, {1e-3}), Verdict::unchecked);
+  EXPECT_EQ(physics({{Level::dram, 1000}}, {1e-3}), Verdict::unchecked);
+  EXPECT_EQ(physics({{Level::dram, 1'000'000'000}}, {1e-3}, 0), Verdict::unchecked);
+  const CodeFacts not_disassembled;
+  const CodeFacts facts{.body = "LDS BRA", .largest_loop = "LDS BRA"};
+  EXPECT_EQ(prove_code({.holds = {{"LDS"}}}, nullptr).verdict, Verdict::unchecked);
+  EXPECT_EQ(prove_code({.holds = {{"LDS"}}}, &not_disassembled).verdict, Verdict::unchecked);
+  EXPECT_EQ(prove_code({}, &facts).verdict, Verdict::unchecked);
+  EXPECT_EQ(prove_code({.holds = {{"LDS"}}}, &facts).verdict, Verdict::passed);
+}
+
+TEST(PlacementProof, NamesEveryFigureThatIsOff) {
+  const Placement expected{
+      .registers = at_most(32), .shared_bytes = at_least(64), .resident_blocks = at_least(8)};
+  EXPECT_EQ(prove_placement(expected, {"k", 32, 0, 32}, {1, 1, 32, 8}).verdict, Verdict::passed);
+  EXPECT_EQ(prove_placement(expected, {"k", 33, 4, 32}, {1, 1, 0, 7}).reason,
+            "33 registers, expected at most 32, and 4 bytes of local memory, expected 0, and "
+            "32 bytes of shared memory, expected at least 64, and 7 blocks fit an SM, expected at "
+            "least 8");
+}
+
+TEST(Throttling, IdlenessAndChosenClocksAreNotIt) {
+  EXPECT_THAT(throttle_reasons(0x1 | 0x2), testing::IsEmpty());
+  EXPECT_THAT(throttle_reasons(0x4 | 0x20), testing::ElementsAre("power cap", "temperature"));
+}
+
+TEST(Fixture, ReportsTheGivenTimePerLaunchAndPassesErrorsOn) {
+  EXPECT_THAT(start_benchmark_library("test"), testing::HasSubstr(R"("executable": "test")"));
+  double seconds = 0;
+  const std::vector<Row> rows = run_fixture("a/b:1", 3, 4, [&] {
+    seconds += 1e-3;
+    return Repetition{seconds, {{"rate", 5}}};
+  });
+  ASSERT_EQ(rows.size(), 3 + 4);
+  EXPECT_EQ(rows[2].iterations, 4);
+  EXPECT_NEAR(rows[2].real_time, 3e6, 1e-3);
+  EXPECT_EQ(rows[2].counters.at("rate"), 5);
+  EXPECT_EQ(rows[4].aggregate_name, "median");
+  EXPECT_NEAR(rows[4].real_time, 2e6, 1e-3);
+  EXPECT_NEAR(rows[6].real_time, 0.5, 1e-9);  // the coefficient of variation
+  const auto faulty = []() -> Repetition { throw std::runtime_error("fault"); };
+  EXPECT_THROW(run_fixture("a/b:2", 3, 4, faulty), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace warpgauge::measure

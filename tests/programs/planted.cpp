@@ -1,0 +1,103 @@
+// warpgauge with one sound case, and that case again with each fault that a proof is for.
+#include "planted.hpp"
+
+#include <thread>
+
+#include <cuda_runtime_api.h>
+
+#include "planted_kernels_facts.hpp"
+#include "warpgauge/experiment.hpp"
+
+namespace warpgauge::planted {
+namespace {
+
+constexpr std::uint32_t kRounds = 4096;
+constexpr std::uint32_t kPeriod = 61;
+
+Words words() { return random_words(kPeriod, 1); }
+
+Words sums() {
+  Words totals = words();
+  for (std::uint32_t& total : totals) {
+    const std::uint32_t word = std::exchange(total, 0);
+    for (std::uint32_t i = 0; i < kRounds * kLoadsPerRound; ++i) total = total * 3 + word;
+  }
+  return totals;
+}
+
+Case sum(Fault fault, std::uint64_t blocks = 3, const Buffer& cycles = nullptr) {
+  const std::uint64_t threads = blocks * kThreads;
+  const std::uint64_t bytes = threads * kRounds * kLoadsPerRound * 4;
+  return {.launch = launch(sum_with(fault), {blocks, kThreads}, input(threads, words),
+                           output(threads, sums), cycles, kRounds),
+          .work = {bytes, "byte"},
+          .useful_bytes = bytes,
+          .demands = {{Level::l1, bytes}},
+          .placement = {.shared_bytes = kAny},
+          .code = {.holds = {{"LDS", kLoadsPerRound}}}};
+}
+
+// Shared-memory traffic, passed off as DRAM's.
+Case not_from_dram(const Device& device) {
+  Case spec = sum(Fault::none, std::uint64_t{4} * device.sm_count);
+  spec.demands.front().level = Level::dram;
+  return spec;
+}
+
+Case too_much_shared(const Device& device) {
+  Case spec = sum(Fault::none);
+  spec.launch.shape.dynamic_shared_bytes = device.shared_bytes_per_sm;
+  return spec;
+}
+
+Case too_much_memory(const Device& device) {
+  Case spec = sum(Fault::none);
+  spec.launch.arguments.front() = input(device.memory_bytes, words);
+  return spec;
+}
+
+// The host dawdles before every launch, for far longer than the kernel runs.
+Case slow_host(const Device& /*device*/) {
+  Case spec = sum(Fault::none);
+  spec.launch.routine = [kernel = spec.launch](cudaStream_t stream, void** arguments) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return cudaLaunchKernel(kernel.kernel.entry, dim3(kernel.shape.blocks), dim3(kThreads),
+                            arguments, 0, stream);
+  };
+  return spec;
+}
+
+Suite suite() {
+  std::vector<Experiment> all;
+  const auto add = [&](const char* axis, const char* name, auto define) {
+    all.push_back(Experiment("planted", name)
+                      .axis(axis, {name})
+                      .define([=](const Point&, const Device& device) { return define(device); }));
+  };
+  const auto with = [](Fault fault, std::uint64_t blocks = 3, const Buffer& cycles = nullptr) {
+    return [=](const Device&) { return sum(fault, blocks, cycles); };
+  };
+  add("fault", "wrong_word", with(Fault::wrong_word));
+  add("fault", "unwritten_word", with(Fault::unwritten_word));
+  add("fault", "local_array", with(Fault::local_array));
+  add("fault", "hoisted_loads", with(Fault::hoisted_loads));
+  add("fault", "not_from_dram", not_from_dram);
+  add("fault", "early_clock", with(Fault::early_clock, 1, cycle_counts(1)));
+  add("fault", "trap", with(Fault::trap));
+  add("unfit", "shared", too_much_shared);
+  add("unfit", "memory", too_much_memory);
+  add("sound", "throughput", with(Fault::none));
+  add("sound", "latency", with(Fault::none, 1, cycle_counts(1)));
+  add("sound", "slow_host", slow_host);
+  // Only compute-sanitizer is sure to see these.
+  add("hazard", "overrun", with(Fault::overrun));
+  add("hazard", "race", with(Fault::race));
+  return make_suite(all, planted_kernels_facts());
+}
+
+}  // namespace
+}  // namespace warpgauge::planted
+
+int main(int argc, char** argv) {
+  return warpgauge::run_program(argc, argv, warpgauge::planted::suite());
+}

@@ -1,0 +1,41 @@
+#include "support/sample_result.hpp"
+
+namespace warpgauge::test {
+
+CaseRecord measured_case(const std::string& name, const std::vector<double>& times_ns) {
+  constexpr std::uint64_t kBytes = 1'000'000'000;
+  CaseRecord record{
+      .name = name,
+      .proofs = {Verdict::passed, Verdict::passed, Verdict::passed, Verdict::passed},
+      .work = WorkRecord{kBytes, "byte", kBytes, kBytes, "cold", "dram"},
+      .kernel = KernelRecord{"sum", 24, 16, 128, "_Z3sumv", "sm_90", 8, 12, "0123456789abcdef"},
+      .launch = LaunchRecord{1000, 256, 0, 8, 1.0}};
+  for (const double time : times_ns) {
+    const double rate = kBytes / (time * 1e-9);
+    record.rows.push_back({.repetitions = static_cast<int>(times_ns.size()),
+                           .repetition_index = static_cast<int>(record.rows.size()),
+                           .iterations = 2,
+                           .real_time = time,
+                           .cpu_time = time,
+                           .counters = {{"bytes_per_second", rate},
+                                        {"share_of_peak", rate / 2e12},
+                                        {"sm_clock_hz", 1.5e9},
+                                        {"throttled", 0}}});
+  }
+  return record;
+}
+
+Result result_of(std::vector<CaseRecord> cases) {
+  return {.context = R"({"host_name":"test"})",
+          .complete = true,
+          .wall_seconds = 1.5,
+          .device = {.name = "Test GPU",
+                     .compute_capability = "9.0",
+                     .sm_count = 100,
+                     .l2_bytes = 40 << 20,
+                     .peak_dram_bytes_per_second = 2e12},
+          .build = {"0.1.0", "abc", "13.0", "580.1"},
+          .cases = std::move(cases)};
+}
+
+}  // namespace warpgauge::test

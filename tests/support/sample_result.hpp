@@ -1,0 +1,16 @@
+// Made-up results, for testing what reads them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "warpgauge/result.hpp"
+
+namespace warpgauge::test {
+
+// A case that passed its proofs, with a repetition per time.
+CaseRecord measured_case(const std::string& name, const std::vector<double>& times_ns);
+
+Result result_of(std::vector<CaseRecord> cases);
+
+}  // namespace warpgauge::test
