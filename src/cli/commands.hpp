@@ -12,7 +12,7 @@ struct Suite;
 namespace warpgauge::cli {
 
 // These need the kernels.
-Command run_command(const Suite& suite, const std::string& program);
+Command run_command(const Suite& suite, const std::vector<std::string>& command_line);
 Command list_command(const Suite& suite);
 Command prove_command(const Suite& suite);
 

@@ -18,6 +18,7 @@ constexpr int kQuickRepetitions = 3;
 constexpr int kMostRepetitions = 200;  // keeps a full run's file within what the reader takes
 
 struct RunCall {
+  std::vector<std::string> command_line;
   Selection selection;
   std::optional<std::string> filter;
   std::optional<std::string> output;
@@ -27,16 +28,16 @@ struct RunCall {
 };
 
 supervise::Outcome measure_supervised(const Suite& suite, const std::vector<const Entry*>& entries,
-                                      const measure::Settings& settings,
-                                      supervise::Interrupts& interrupts) {
+                                      const RunCall& call, supervise::Interrupts& interrupts) {
   const Progress progress(entries.size());
   return supervise::supervise({.cases = entries.size(),
                                .measure =
                                    [&](std::size_t first, const supervise::Journal& journal) {
                                      measure::measure_cases(std::span(entries).subspan(first),
-                                                            suite.code, settings, journal);
+                                                            suite.code, call.settings, journal);
                                    },
-                               .on_begin = std::bind_front(&Progress::show, &progress)},
+                               .on_begin = std::bind_front(&Progress::show, &progress),
+                               .command_line = call.command_line},
                               interrupts);
 }
 
@@ -73,7 +74,7 @@ int run(const Suite& suite, RunCall call) {
   std::optional<std::string> not_saved;
   {
     supervise::Interrupts interrupts;
-    outcome = measure_supervised(suite, entries, call.settings, interrupts);
+    outcome = measure_supervised(suite, entries, call, interrupts);
     if (outcome.result.cases.empty()) return conclude(outcome, entries.size());
     try {
       if (file) file->write(to_json(outcome.result));
@@ -90,9 +91,11 @@ int run(const Suite& suite, RunCall call) {
 
 }  // namespace
 
-Command run_command(const Suite& suite, const std::string& program) {
-  const auto declare = [&suite, program](Options& options) -> Action {
-    const auto call = std::make_shared<RunCall>(RunCall{.settings = {.program = program}});
+Command run_command(const Suite& suite, const std::vector<std::string>& command_line) {
+  const auto declare = [&suite, command_line](Options& options) -> Action {
+    const auto call = std::make_shared<RunCall>(RunCall{.command_line = command_line});
+    // Result files get passed around, so they name the program and not the folder that it was in.
+    call->settings.program = std::filesystem::path(command_line.at(0)).filename();
     options.many("PATTERN", call->selection.patterns, "Families or regular expressions");
     options.text("-o,--output,--benchmark_out", call->output, "Write the result file here");
     options.flag("--quick", call->selection.quick, "A few cases of every family");

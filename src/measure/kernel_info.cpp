@@ -56,9 +56,11 @@ KernelInfo load_kernel(const Launch& launch, const Device& device, CodeCatalogue
   cudaFuncAttributes loaded{};
   check(cudaFuncGetAttributes(&loaded, launch.kernel.entry), "loading the kernel");
   const std::string name = code::kernel_name_of_tag(launch.kernel.tag);
-  KernelInfo info{{name, loaded.numRegs, loaded.localSizeBytes, loaded.sharedSizeBytes},
-                  fit_launch(launch, loaded, device),
-                  facts_of_loaded(name, loaded, catalogue)};
+  // Field by field: GCC 13 destroys a nested aggregate twice if a later initialiser throws.
+  KernelInfo info;
+  info.kernel = {name, loaded.numRegs, loaded.localSizeBytes, loaded.sharedSizeBytes};
+  info.launch = fit_launch(launch, loaded, device);
+  info.facts = facts_of_loaded(name, loaded, catalogue);
   if (const CodeFacts* facts = info.facts) {
     info.kernel.symbol = facts->symbol;
     info.kernel.arch = fmt::format("sm_{}", facts->arch);

@@ -1,11 +1,14 @@
 #include "supervise/supervisor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -35,6 +38,20 @@ Return checked(Return value, const char* call) {
     journal.give_up(error.what());
   }
   std::exit(0);  // not _exit: profilers and sanitizers report at exit
+}
+
+// Holds a restarted child's journal descriptor and first case.
+constexpr const char* kAssignment = "WARPGAUGE_ASSIGNMENT";
+
+[[noreturn]] void restart_as_child(const Job& job, std::size_t first, int descriptor) noexcept {
+  const std::string assignment = std::to_string(dup(descriptor)) + ' ' + std::to_string(first);
+  setenv(kAssignment, assignment.c_str(), 1);
+  std::vector<std::string> words = job.command_line;
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  std::error_code unknown;
+  execv(std::filesystem::read_symlink("/proc/self/exe", unknown).c_str(), argv.data());
+  _exit(127);
 }
 
 // Replays the child's journal to its end. On an interrupt, kills the child and returns the signal.
@@ -75,7 +92,8 @@ int run_child(const Job& job, Interrupts& interrupts, Replay& replay) {
   const pid_t child = checked(fork(), "fork");
   if (child == 0) {
     close(ends[0]);
-    be_the_child(job, first, ends[1]);
+    if (job.command_line.empty()) be_the_child(job, first, ends[1]);
+    restart_as_child(job, first, ends[1]);
   }
   close(ends[1]);
   const int signal = follow(child, ends[0], job, interrupts, replay);
@@ -96,6 +114,12 @@ int run_child(const Job& job, Interrupts& interrupts, Replay& replay) {
 }  // namespace
 
 Outcome supervise(const Job& job, Interrupts& interrupts) {
+  if (const char* assignment = std::getenv(kAssignment)) {
+    int descriptor = -1;
+    std::size_t first = 0;
+    std::istringstream(assignment) >> descriptor >> first;
+    be_the_child(job, first, descriptor);
+  }
   const auto start = std::chrono::steady_clock::now();
   Replay replay;
   int signal = 0;

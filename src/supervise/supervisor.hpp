@@ -1,11 +1,11 @@
 // Measures in a child process, so that an interrupt or a fault loses no finished case.
-// The supervisor itself must never have called CUDA: its state does not survive a fork.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "supervise/interrupts.hpp"
 #include "supervise/journal.hpp"
@@ -18,6 +18,10 @@ struct Job {
   // carries on with the next case. An exception that escapes it ends the run.
   std::function<void(std::size_t first, const Journal&)> measure;
   std::function<void(std::size_t finished, const std::string& name)> on_begin;
+  // This program's own command line. If it is given, the child starts the program anew, and
+  // measures when that reaches supervise(): compute-sanitizer does not follow a mere fork, and
+  // would report a clean run without having seen a kernel.
+  std::vector<std::string> command_line;
 };
 
 struct Outcome {

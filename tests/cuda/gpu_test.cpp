@@ -29,7 +29,7 @@ class OnGpu : public testing::Test {
     return read_result(file);
   }
 
-  static const CaseRecord& find(const Result& result, const std::string& name) {
+  static CaseRecord find(const Result& result, const std::string& name) {
     const auto found = std::ranges::find(result.cases, name, &CaseRecord::name);
     if (found == result.cases.end()) throw std::runtime_error("no case " + name);
     return *found;
@@ -57,7 +57,7 @@ TEST_F(OnGpu, EachPlantedFaultFailsItsOwnProofAndNoOther) {
         {"hoisted_loads", "code", "0 LDS"},
         {"not_from_dram", "physics", "of the dram peak"},
         {"early_clock", "physics", "the cycles counted"}}) {
-    const CaseRecord& record = find(result, std::string("planted/fault:") + fault);
+    const CaseRecord record = find(result, std::string("planted/fault:") + fault);
     EXPECT_EQ(record.status, Status::failed) << fault;
     EXPECT_EQ(failed_proofs(record.proofs), proof) << fault;
     EXPECT_THAT(record.reason.value_or(""), HasSubstr(reason));
