@@ -14,6 +14,17 @@ Suite suite() {
            prefetch::experiments(),
            dram::experiments(),
            latency::experiments(),
+           staging::experiments(),
+           banks::experiments(),
+           hiding::experiments(),
+           lists::experiments(),
+           broadcast::experiments(),
+           table::experiments(),
+           blocking::experiments(),
+           frame::experiments(),
+           layout::experiments(),
+           privacy::experiments(),
+           reservation::experiments(),
        }) {
     all.insert(all.end(), family.begin(), family.end());
   }

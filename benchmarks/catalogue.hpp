@@ -14,6 +14,17 @@ namespace coalescing_local { std::vector<Experiment> experiments(); }
 namespace prefetch { std::vector<Experiment> experiments(); }
 namespace dram { std::vector<Experiment> experiments(); }
 namespace latency { std::vector<Experiment> experiments(); }
+namespace staging { std::vector<Experiment> experiments(); }
+namespace banks { std::vector<Experiment> experiments(); }
+namespace hiding { std::vector<Experiment> experiments(); }
+namespace lists { std::vector<Experiment> experiments(); }
+namespace broadcast { std::vector<Experiment> experiments(); }
+namespace table { std::vector<Experiment> experiments(); }
+namespace blocking { std::vector<Experiment> experiments(); }
+namespace frame { std::vector<Experiment> experiments(); }
+namespace layout { std::vector<Experiment> experiments(); }
+namespace privacy { std::vector<Experiment> experiments(); }
+namespace reservation { std::vector<Experiment> experiments(); }
 // clang-format on
 
 // Every experiment above, in the order in which they run.

@@ -17,10 +17,8 @@ struct Access {
   bool shuffled = false;
 };
 
-Words data() { return random_words(kPeriod, 1); }
-
 Words block_sums(const Access& access, const Sweep& sweep, std::uint64_t blocks) {
-  const Words words = data();
+  const Words words = random_data();
   const Words element_at = tabulate(
       kPeriod, [&](std::uint64_t i) { return periodic_sum(words, i, access.element_words); });
   return tabulate(access.shuffled ? blocks : kPeriod, [&](std::uint32_t block) {
@@ -45,6 +43,12 @@ Words stored_words(const Access& access, const Sweep& sweep) {
   });
 }
 
+std::uint64_t sectors_per_request(const Access& access) {
+  const int stride_bytes = access.stride * access.element_words * kWordBytes;
+  const bool straddles = access.offset_words * kWordBytes % kSectorBytes != 0;
+  return std::min(kWarpSize, kWarpSize * stride_bytes / kSectorBytes) + (straddles ? 1 : 0);
+}
+
 Case sweep_buffer(const Point& point, const Device& device, const Access& access) {
   const std::uint64_t words = bytes_beyond_l2(device, 16) / kWordBytes;
   const std::uint32_t stride_words = access.stride * access.element_words;
@@ -54,6 +58,7 @@ Case sweep_buffer(const Point& point, const Device& device, const Access& access
                     std::countr_zero(accesses)};
   const Shape shape{blocks, kernel::kGlobalThreads};
   const bool store = point.is("op", "store");
+  const std::uint64_t requests = accesses / kWarpSize;
   // Memory moves in whole sectors, however little of one is wanted.
   const std::uint64_t sector_bytes =
       accesses * std::min<std::uint32_t>(kSectorBytes, stride_words * kWordBytes);
@@ -62,7 +67,7 @@ Case sweep_buffer(const Point& point, const Device& device, const Access& access
           store ? launch(kernel::global_store(access.element_words, access.shuffled), shape,
                          output(words, [=] { return stored_words(access, sweep); }), sweep)
                 : launch(kernel::global_load(access.element_words, access.shuffled), shape,
-                         input(words + kLineBytes / kWordBytes, data),
+                         input(words + kLineBytes / kWordBytes, random_data),
                          output(blocks, [=] { return block_sums(access, sweep, blocks); }), sweep),
       .work = {accesses, "access"},
       .useful_bytes = accesses * access.element_words * kWordBytes,
@@ -72,6 +77,11 @@ Case sweep_buffer(const Point& point, const Device& device, const Access& access
       .code = {.scope = CodeScope::whole_kernel,
                .holds = {{with_width(store ? "STG" : "LDG", access.element_words),
                           kernel::kGlobalAccesses}}},
+      .predictions = {predict(
+                          store ? Counter::global_store_requests : Counter::global_load_requests,
+                          requests),
+                      predict(store ? Counter::global_store_sectors : Counter::global_load_sectors,
+                              requests * sectors_per_request(access))},
   };
 }
 

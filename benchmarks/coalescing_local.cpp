@@ -1,3 +1,5 @@
+#include <set>
+
 #include "catalogue.hpp"
 #include "kernels/coalescing.hpp"
 #include "support.hpp"
@@ -7,7 +9,6 @@ namespace {
 
 namespace kernel = kernels::coalescing;
 
-constexpr std::uint32_t kThreadPeriod = 7 * kWarpSize;
 constexpr std::uint64_t kFrameBytes = std::uint64_t{kernel::kLocalWords} * kWordBytes;
 
 // Lane l's k-th access is to element offset + k * stride + l % distinct of its own array.
@@ -19,8 +20,6 @@ struct Access {
   bool random = false;  // any element instead, for each lane and access
 };
 
-Words seeds() { return random_words(kThreadPeriod, 1); }
-
 Words walk(const Access& access) {
   const Words random = random_words(std::size_t{kernel::kLocalAccesses} * kWarpSize, 2);
   return tabulate(random.size(), [&](std::uint32_t i) {
@@ -31,11 +30,10 @@ Words walk(const Access& access) {
 }
 
 Words results(const Access& access, bool store, std::uint32_t rounds) {
-  const Words seed = seeds();
+  const Words seed = thread_seeds();
   const Words elements = walk(access);
   return tabulate(kThreadPeriod, [&](std::uint64_t thread) {
-    Words frame =
-        tabulate(kernel::kLocalWords, [&](std::uint32_t i) { return seed[thread] * (2 * i + 1); });
+    Words frame = array_from(seed[thread], kernel::kLocalWords);
     std::uint32_t loaded = 0;
     for (std::size_t i = thread % kWarpSize; i < elements.size(); i += kWarpSize) {
       for (int within = 0; within < access.element_words; ++within) {
@@ -44,27 +42,48 @@ Words results(const Access& access, bool store, std::uint32_t rounds) {
         if (store) word = seed[thread] + (rounds - 1) + within;
       }
     }
-    if (!store) return loaded;
-    return std::accumulate(frame.begin(), frame.end(), 0U,
-                           [](std::uint32_t sum, std::uint32_t word) { return sum * 31 + word; });
+    return store ? digest_of(frame) : loaded;
   });
+}
+
+// L1 takes a request per word of an element, and a sector holds one word of eight neighbouring
+// lanes. Each word of the array is also stored once, to fill it.
+std::vector<Prediction> predictions(const Access& access, bool store, std::uint64_t warps,
+                                    std::uint32_t rounds) {
+  constexpr std::size_t kLanesPerSector = kSectorBytes / kWordBytes;
+  const Words elements = walk(access);
+  std::uint64_t sectors = 0;
+  for (std::size_t i = 0; i < elements.size(); i += kLanesPerSector) {
+    const auto lanes = std::span(elements).subspan(i, kLanesPerSector);
+    sectors += std::set(lanes.begin(), lanes.end()).size() * access.element_words;
+  }
+  const std::uint64_t filling = store ? kernel::kLocalWords : 0;
+  std::vector<Prediction> all = {
+      predict(store ? Counter::local_store_requests : Counter::local_load_requests,
+              warps * (std::uint64_t{rounds} * kernel::kLocalAccesses * access.element_words +
+                       filling)),
+      predict(store ? Counter::local_store_sectors : Counter::local_load_sectors,
+              warps * (rounds * sectors + filling * kLineBytes / kSectorBytes))};
+  if (!store) all.push_back(predict(Counter::l1_hit_rate, 1));
+  return all;
 }
 
 Case walk_frame(const Point& point, const Device& device, const Access& access) {
   const bool store = point.is("op", "store");
   // Few enough threads that their arrays stay in L1, which is at least as large as shared memory.
+  // With more, hits lose up to a third of their rate for some sets of addresses and not for others.
   const std::uint64_t blocks_per_sm = std::max<std::uint64_t>(
-      1, device.shared_bytes_per_sm * 3 / 5 / (kFrameBytes * kernel::kLocalThreads));
+      1, device.shared_bytes_per_sm / 2 / (kFrameBytes * kernel::kLocalThreads));
   const std::uint64_t blocks = blocks_per_sm * device.sm_count;
   const std::uint64_t threads = blocks * kernel::kLocalThreads;
   const int rows = access.element_words * (access.random ? kWarpSize : access.distinct);
-  const std::uint32_t rounds = (store ? 1024 : 8192) / std::min(rows, 16);
+  const std::uint32_t rounds = shortened(device, (store ? 1024 : 8192) / std::min(rows, 16));
   const std::uint64_t accesses = threads * rounds * kernel::kLocalAccesses;
   const std::uint64_t bytes = accesses * access.element_words * kWordBytes;
   return {
       .launch = launch(
           kernel::local_walk(access.element_words, store), {blocks, kernel::kLocalThreads},
-          input(threads, seeds),
+          input(threads, thread_seeds),
           input(std::uint64_t{kernel::kLocalAccesses} * kWarpSize, [=] { return walk(access); }),
           output(threads, [=] { return results(access, store, rounds); }), rounds, 0),
       .work = {accesses, "access"},
@@ -74,6 +93,7 @@ Case walk_frame(const Point& point, const Device& device, const Access& access) 
       .code = {.holds = {{with_width(store ? "STL" : "LDL", access.element_words),
                           kernel::kLocalAccesses}},
                .lacks = {store ? "LDL" : "STL", "LDG"}},
+      .predictions = predictions(access, store, threads / kWarpSize, rounds),
   };
 }
 

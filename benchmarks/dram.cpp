@@ -19,41 +19,48 @@ std::uint64_t buffer_words(const Device& device) {
   return bytes_beyond_l2(device, 64) / kWordBytes;
 }
 
-// The largest block of which an SM holds a whole number: larger bursts turn the bus around less.
-Shape one_vector_per_thread(const Device& device) {
-  const int threads = device.max_threads_per_sm % 2048 == 0 ? 1024 : 512;
+Shape one_vector_per_thread(const Device& device, int threads = 256) {
   return {buffer_words(device) / kernel::kVectorWords / threads, threads};
 }
 
 bool tuned(const Point& point) { return point.is("impl", "tuned"); }
 
-// Each of the buffers is read or written once, whole.
-Case stream(const Device& device, int buffers, Launch pass, std::vector<Instructions> holds) {
-  const std::uint64_t bytes = buffer_words(device) * kWordBytes * buffers;
-  return {.launch = std::move(pass),
-          .work = {bytes, "byte"},
-          .useful_bytes = bytes,
-          .demands = {{Level::dram, bytes}},
-          .code = {.scope = CodeScope::whole_kernel, .in_order = std::move(holds)}};
+// Each buffer is read or written once, whole.
+Case stream(const Device& device, int sources, int targets, Launch pass,
+            std::vector<Instructions> holds) {
+  const std::uint64_t each = buffer_words(device) * kWordBytes;
+  const std::uint64_t bytes = each * (sources + targets);
+  Case spec{.launch = std::move(pass),
+            .work = {bytes, "byte"},
+            .useful_bytes = bytes,
+            .demands = {{Level::dram, bytes}},
+            .code = {.scope = CodeScope::whole_kernel, .in_order = std::move(holds)},
+            .predictions = {predict(Counter::dram_read_bytes, each * sources, each),
+                            predict(Counter::dram_write_bytes, each * targets, each)}};
+  // Large blocks turn the bus around less often, and small ones keep more loads in flight. Which
+  // counts for more differs even between an H100 and an H200.
+  if (targets > 0 && !spec.launch.routine) {
+    for (const int threads : {128, 512, 1024})
+      spec.other_shapes.push_back(one_vector_per_thread(device, threads));
+  }
+  return spec;
 }
-
-Words data() { return random_words(kPeriod, 1); }
 
 Case read(const Point& point, const Device& device) {
   const std::uint64_t words = buffer_words(device);
   constexpr std::uint64_t kBlockWords =
       std::uint64_t{kernel::kReadThreads} * kernel::kReadVectors * kernel::kVectorWords;
   const auto sums = [words](std::uint64_t each) {
-    return output(words / each, [each, period = data()] {
+    return output(words / each, [each, period = random_data()] {
       return tabulate(kPeriod,
                       [&](std::uint64_t i) { return periodic_sum(period, i * each, each); });
     });
   };
   Case spec =
-      stream(device, 1,
+      stream(device, 1, 0,
              tuned(point) ? launch(kernel::read(), {words / kBlockWords, kernel::kReadThreads},
-                                   input(words, data), sums(kBlockWords))
-                          : launch(kernel::vendor_read, input(words, data), sums(words),
+                                   input(words, random_data), sums(kBlockWords))
+                          : launch(kernel::vendor_read, input(words, random_data), sums(words),
                                    scratch(kernel::kVendorScratchBytes / kWordBytes), words),
              {{"LDG.128", kernel::kReadVectors}});
   spec.cache = Cache::cold;
@@ -64,7 +71,7 @@ Case read(const Point& point, const Device& device) {
 Case write(const Point& point, const Device& device) {
   const std::uint64_t words = buffer_words(device);
   const Buffer target = output(words, [] { return Words{kFillWord}; });
-  return stream(device, 1,
+  return stream(device, 0, 1,
                 tuned(point)
                     ? launch(kernel::write(), one_vector_per_thread(device), target, kFillWord)
                     : launch(kernel::vendor_write, target, kFillByte, words * kWordBytes),
@@ -73,9 +80,9 @@ Case write(const Point& point, const Device& device) {
 
 Case copy(const Point& point, const Device& device) {
   const std::uint64_t words = buffer_words(device);
-  const Buffer source = input(words, data);
-  const Buffer target = output(words, data);
-  return stream(device, 2,
+  const Buffer source = input(words, random_data);
+  const Buffer target = output(words, random_data);
+  return stream(device, 1, 1,
                 tuned(point) ? launch(kernel::copy(), one_vector_per_thread(device), source, target)
                              : launch(kernel::vendor_copy, source, target, words * kWordBytes),
                 {{"LDG.128"}, {"STG.128"}});
@@ -92,7 +99,7 @@ Case triad(const Point& point, const Device& device) {
           std::fma(kScale, std::bit_cast<float>(y[i]), std::bit_cast<float>(x[i])));
     });
   });
-  return stream(device, 3,
+  return stream(device, 2, 1,
                 tuned(point)
                     ? launch(kernel::triad(), one_vector_per_thread(device), a, b, c, kScale)
                     : launch(kernel::vendor_triad, a, b, c, kScale, words),

@@ -1,7 +1,7 @@
 #include "kernels/latency.hpp"
 
 #include "catalogue.hpp"
-#include "support.hpp"
+#include "ring.hpp"
 
 namespace warpgauge::benchmarks::latency {
 namespace {
@@ -9,85 +9,82 @@ namespace {
 namespace kernel = kernels::latency;
 using kernel::Ring;
 
-constexpr std::uint32_t kOnChipRounds = 512;
-constexpr Ring kOnChipRing{kernel::kOnChipNodes, kOnChipRounds, kernel::kOnChipNodes};
 constexpr std::uint64_t kOnChipBytes = std::uint64_t{kernel::kOnChipNodes} * kWordBytes;
 // A loop's counter, comparison and branch, and a few to spare; none is part of the chain.
 constexpr int kLoopInstructions = 6;
 
-// Not std::shuffle, whose result differs between standard libraries.
-Words random_order(std::uint32_t nodes) {
-  Words order = random_words(nodes, 1);
-  for (std::uint32_t i = 0; i < nodes; ++i) {
-    const std::uint32_t place = order[i] % (i + 1);
-    order[i] = order[place];
-    order[place] = i;
-  }
-  return order;
-}
-
 // One thread on each SM: their distances to L2 differ, and their mean does not depend on which SM
 // a single block happens to get. They are far too few to queue behind each other.
-Case chase(const Device& device, kernel::Chase chaser, const std::string& load, Ring ring,
-           const Buffer& lines = nullptr) {
+Case chase(const Device& device, kernel::Chase chaser, const std::string& hop, Ring ring,
+           const std::function<Words(std::uint64_t chains, std::uint64_t hops)>& reference = {}) {
   const std::uint64_t chains = device.sm_count;
   const std::uint64_t hops = std::uint64_t{ring.rounds} * kernel::kHopsPerRound;
-  const Buffer order = input(ring.nodes, [=] { return random_order(ring.nodes); });
+  const RingBuffers buffers{ring.nodes};
   const Buffer ends = output(chains, [=] {
-    const Words nodes = random_order(ring.nodes);
-    return tabulate(chains, [&](std::uint64_t chain) {
-      return nodes[(chain * ring.nodes / chains + ring.warm_hops + hops) % ring.nodes];
-    });
+    const std::uint64_t all_hops = ring.warm_hops + hops;
+    return reference ? reference(chains, all_hops) : ring_ends(ring.nodes, chains, all_hops);
   });
-  Case spec{.launch = launch(chaser, {chains, 1}, order, lines, ends, cycle_counts(chains), ring),
-            .work = {chains * hops, "access"},
-            .code = {.holds = {{load, kernel::kHopsPerRound}},
-                     .max_instructions = kernel::kHopsPerRound + kLoopInstructions}};
-  if (lines) {
-    const Shape shape{ring.nodes / kernel::kLinkThreads + 1, kernel::kLinkThreads};
-    spec.setup = {launch(kernel::link_ring(), shape, order, lines, ring.nodes)};
-  }
-  return spec;
+  return {.setup = {buffers.link()},
+          .launch = launch(chaser, {chains, 1}, buffers.order, buffers.lines, ends,
+                           cycle_counts(chains), ring),
+          .work = {chains * hops, "access"},
+          .code = {.holds = {{hop, kernel::kHopsPerRound}},
+                   .max_instructions = kernel::kHopsPerRound + kLoopInstructions}};
 }
 
-Buffer lines_of(const Ring& ring) {
-  return scratch(std::uint64_t{ring.nodes} * kLineBytes / kWordBytes);
+Ring on_chip_ring(const Device& device, std::uint32_t rounds = 512) {
+  return {kernel::kOnChipNodes, shortened(device, rounds), kernel::kOnChipNodes};
+}
+
+Case in_registers(const Point& /*point*/, const Device& device) {
+  const auto reference = [](std::uint64_t chains, std::uint64_t hops) {
+    std::uint32_t factor = 1;
+    std::uint32_t addend = 0;
+    for (std::uint64_t hop = 0; hop < hops; ++hop) {
+      factor *= kernel::kOnChipNodes;
+      addend = addend * kernel::kOnChipNodes + 1;
+    }
+    Words ends = ring_ends(kernel::kOnChipNodes, chains, 0);
+    for (std::uint32_t& x : ends) x = x * factor + addend;
+    return ends;
+  };
+  return chase(device, kernel::chase_registers(), "IMAD", on_chip_ring(device, 2048), reference);
 }
 
 Case in_shared(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_shared(), "LDS", kOnChipRing);
+  Case spec = chase(device, kernel::chase_shared(), "LDS", on_chip_ring(device));
   spec.placement.shared_bytes = at_least(kOnChipBytes);
   return spec;
 }
 
 Case in_local(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_local(), "LDL", kOnChipRing);
+  Case spec = chase(device, kernel::chase_local(), "LDL", on_chip_ring(device));
   spec.placement.local_bytes = at_least(kOnChipBytes);
   return spec;
 }
 
 Case in_local_by_index(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_local_by_index(), "LDL", kOnChipRing);
+  Case spec = chase(device, kernel::chase_local_by_index(), "LDL", on_chip_ring(device));
   spec.placement.local_bytes = at_least(kOnChipBytes);
   spec.code.max_instructions += kernel::kHopsPerRound;
   return spec;
 }
 
 Case in_l1(const Point& /*point*/, const Device& device) {
-  Case spec =
-      chase(device, kernel::chase_global(false), "LDG.64", kOnChipRing, lines_of(kOnChipRing));
+  Case spec = chase(device, kernel::chase_global(false), "LDG.64", on_chip_ring(device));
   spec.code.lacks = {"LDG.STRONG"};
+  spec.predictions = {predict(Counter::l1_hit_rate, 1)};
   return spec;
 }
 
 Case past_l1(const Device& device, const Ring& ring) {
-  return chase(device, kernel::chase_global(true), "LDG.64.STRONG", ring, lines_of(ring));
+  return chase(device, kernel::chase_global(true), "LDG.64.STRONG", ring);
 }
 
-// An eighth of L2, so that each of its partitions can hold the whole ring.
 Case in_l2(const Point& /*point*/, const Device& device) {
-  const auto nodes = static_cast<std::uint32_t>(std::bit_floor(device.l2_bytes / 8) / kLineBytes);
-  return past_l1(device, {nodes, 63, 0});
+  Case spec = past_l1(device, {nodes_in_l2(device), 63, 0});
+  spec.predictions = {predict(Counter::l2_hit_rate, 1), predict(Counter::l1_hit_rate, 0, 1)};
+  return spec;
 }
 
 // L2 is cold, and no thread gets as far as where the next began: every hop misses.
@@ -100,7 +97,8 @@ Case in_dram(const Point& /*point*/, const Device& device) {
 }
 
 Experiment level(const char* name, const char* what, const Experiment::Definition& definition) {
-  return Experiment("latency", std::string("How many cycles does a load take ") + what + "?")
+  return Experiment("latency",
+                    std::string("How many cycles does a value take to come ") + what + "?")
       .axis("level", {name})
       .define(definition);
 }
@@ -109,11 +107,12 @@ Experiment level(const char* name, const char* what, const Experiment::Definitio
 
 std::vector<Experiment> experiments() {
   return {
+      level("registers", "from a register, through a multiply-add", in_registers),
       level("shared", "from shared memory", in_shared),
       level("local", "from local memory, when it hits L1", in_local),
       level("local_indexed", "from a local array, with its index arithmetic", in_local_by_index),
       level("l1", "from global memory, when it hits L1", in_l1),
-      level("l2", "when it hits L2", in_l2),
+      level("l2", "from L2", in_l2),
       level("dram", "from DRAM", in_dram)};
 }
 

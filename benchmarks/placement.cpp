@@ -11,7 +11,6 @@ namespace {
 namespace kernel = kernels::placement;
 using kernel::Space;
 
-constexpr std::uint32_t kThreadPeriod = 7 * kWarpSize;
 constexpr std::uint32_t kMultiplier = 0x01000193;
 
 struct Variant {
@@ -21,11 +20,11 @@ struct Variant {
   bool index_per_lane;
 
   explicit Variant(const Point& point)
-      : space(std::map<std::string, Space>{{"registers", Space::registers},
-                                           {"local", Space::local},
-                                           {"shared", Space::shared},
-                                           {"global", Space::global}}
-                  .at(point.text("space"))),
+      : space(choice<Space>(point, "space",
+                            {{"registers", Space::registers},
+                             {"local", Space::local},
+                             {"shared", Space::shared},
+                             {"global", Space::global}})),
         words(point.number("words")),
         constant_index(point.is("index", "constant")),
         index_per_lane(point.is("index", "lane")) {}
@@ -49,25 +48,21 @@ struct Variant {
   }
 };
 
-Words seeds() { return random_words(kThreadPeriod, 1); }
-
-Words digests(const Variant& variant) {
-  const Words seed = seeds();
+Words digests(const Variant& variant, int updates) {
+  const Words seed = thread_seeds();
   const Words first = variant.first_indices();
   const std::uint32_t mask = variant.words - 1;
-  const int updates = static_cast<int>(variant.updates_per_thread());
+
   const Words addends = tabulate(kernel::kAddendPeriod, [&](std::uint64_t k) {
     return kernel::addend(static_cast<int>(k), variant.words);
   });
   return tabulate(kThreadPeriod, [&](std::uint64_t thread) {
-    Words array =
-        tabulate(variant.words, [&](std::uint32_t i) { return seed[thread] * (2 * i + 1); });
+    Words array = array_from(seed[thread], variant.words);
     for (int k = 0; k < updates; ++k) {
       std::uint32_t& word = array[(first[thread] + k) & mask];
       word = word * kMultiplier + addends[k % kernel::kAddendPeriod];
     }
-    return std::accumulate(array.begin(), array.end(), 0U,
-                           [](std::uint32_t sum, std::uint32_t word) { return sum * 31 + word; });
+    return digest_of(array);
   });
 }
 
@@ -96,6 +91,16 @@ Placement expected_placement(const Variant& variant) {
   return {};
 }
 
+// Filling the array adds a store per word to the updates', and its digest a load.
+std::vector<Prediction> predictions(const Variant& variant, std::uint64_t requests) {
+  const auto if_in = [&](Space space) { return variant.space == space ? requests : 0; };
+  return {predict(Counter::local_load_requests, if_in(Space::local), requests),
+          predict(Counter::local_store_requests, if_in(Space::local), requests),
+          predict(Counter::global_load_requests, if_in(Space::global), requests),
+          predict(Counter::global_store_requests, if_in(Space::global), requests),
+          predict(Counter::shared_load_wavefronts, if_in(Space::shared), requests)};
+}
+
 Case update_array(const Point& point, const Device& device) {
   const Variant variant(point);
   const std::uint64_t block_bytes = variant.array_bytes() * kernel::kThreads;
@@ -109,22 +114,25 @@ Case update_array(const Point& point, const Device& device) {
   }
   const std::uint64_t blocks = blocks_per_sm * device.sm_count;
   const std::uint64_t threads = blocks * kernel::kThreads;
-  const std::uint64_t updates = threads * variant.updates_per_thread();
+  const auto round = static_cast<std::uint32_t>(variant.round());
+  const std::uint32_t rounds = shortened(device, variant.updates_per_thread() / round);
+  const std::uint64_t updates = threads * rounds * round;
   const bool in_registers = variant.space == Space::registers;
   const std::uint64_t bytes = in_registers ? 0 : updates * 2 * kWordBytes;  // a load and a store
-  const auto round = static_cast<std::uint32_t>(variant.round());
   return {
-      .launch = launch(kernel::update_array(variant.space, variant.words, variant.constant_index),
-                       {blocks, kernel::kThreads, dynamic_shared}, input(threads, seeds),
-                       input(threads, [=] { return variant.first_indices(); }),
-                       variant.space == Space::global ? scratch(threads * variant.words) : nullptr,
-                       output(threads, [=] { return digests(variant); }),
-                       {variant.updates_per_thread() / round, kMultiplier, round}),
+      .launch = launch(
+          kernel::update_array(variant.space, variant.words, variant.constant_index),
+          {blocks, kernel::kThreads, dynamic_shared}, input(threads, thread_seeds),
+          input(threads, [=] { return variant.first_indices(); }),
+          variant.space == Space::global ? scratch(threads * variant.words) : nullptr,
+          output(threads, [=] { return digests(variant, static_cast<int>(rounds * round)); }),
+          {rounds, kMultiplier, round}),
       .work = {updates, "update"},
       .useful_bytes = bytes,
       .demands = {{Level::issue, updates}, {Level::l1, bytes}},
       .placement = expected_placement(variant),
       .code = expected_code(variant),
+      .predictions = predictions(variant, (updates + threads * variant.words) / kWarpSize),
   };
 }
 

@@ -12,6 +12,9 @@ namespace kernel = kernels::prefetch;
 using kernel::Rung;
 using kernel::Schedule;
 
+// Whole waves at most occupancies, and a multiple of every set one.
+constexpr int kManyBlocksPerSm = 24;
+
 struct Step {
   const char* name;
   Rung rung;
@@ -81,7 +84,7 @@ std::vector<Step> ladder() {
 Words data() { return random_floats(kPeriod, 1); }
 
 // What a thread adds to its sum, by where in the period its floats begin.
-Words tile_sums(const Schedule& schedule) {
+Words strip_sums(const Schedule& schedule) {
   const Words bits = data();
   const Words worked = tabulate(kPeriod, [&](std::uint64_t i) {
     auto x = std::bit_cast<float>(bits[i]);
@@ -94,80 +97,105 @@ Words tile_sums(const Schedule& schedule) {
       kPeriod, [&](std::uint64_t i) { return periodic_sum(worked, i, kernel::kFloatsPerThread); });
 }
 
-Words thread_sums(Rung rung, const Schedule& schedule, std::uint64_t threads) {
-  const Words of_tile = tile_sums(schedule);
+Words thread_sums(Rung rung, const Schedule& schedule, int strips_per_tile, std::uint64_t threads) {
+  const Words of_strip = strip_sums(schedule);
   const std::uint64_t advance = rung == Rung::compute_only ? 0 : threads * kernel::kFloatsPerThread;
   const Words from = tabulate(kPeriod, [&](std::uint64_t first) {
     std::uint32_t sum = 0;
-    for (std::uint64_t k = 0; k < schedule.tiles; ++k) {
-      sum += of_tile[(first + k * advance) % kPeriod];
+    for (std::uint64_t k = 0; k < std::uint64_t{schedule.tiles} * strips_per_tile; ++k) {
+      sum += of_strip[(first + k * advance) % kPeriod];
     }
     return sum;
   });
   const std::uint64_t partner = rung == Rung::load_only ? 0 : kernel::kPartner;
-  return tabulate(threads, [&](std::uint64_t thread) {
+  const std::uint64_t period = std::uint64_t{kPeriod} * 2 * kernel::kPartner;
+  return tabulate(std::min(threads, period), [&](std::uint64_t thread) {
     return from[(thread ^ partner) * kernel::kFloatsPerThread % kPeriod];
   });
 }
 
-Case tiled_loop(const Step& step, const Point& point, const Device& device) {
-  if (step.rung == Rung::cp_async) require_arch(device, 80, "cp.async");
-  if (step.rung == Rung::tma) require_arch(device, 90, "TMA");
-  const int blocks_per_sm = point.number("blocks_per_sm");
-  require_resident_threads(device, blocks_per_sm * kernel::kThreads);
+Case tiled_loop(const Step& step, const Point& point, const Device& device, int strips_per_tile,
+                int blocks_per_sm) {
+  const Rung rung = step.rung;
+  if (rung == Rung::cp_async) require_arch(device, 80, "cp.async");
+  if (rung == Rung::tma) require_arch(device, 90, "TMA");
 
-  // The same tiles at every point, so that the times compare.
-  constexpr std::uint64_t kTileMultiple =
-      std::uint64_t{kernel::kMaxBlocksPerSm} * kernel::kMaxStages;
-  const std::uint64_t tiles_per_sm = bytes_beyond_l2(device, 16) / kernel::kTileBytes /
-                                     device.sm_count / kTileMultiple * kTileMultiple;
-  const std::uint64_t tiles = tiles_per_sm * device.sm_count;
+  // The same data at every point, so that the times compare.
+  constexpr std::uint64_t kMultiple = std::uint64_t{kManyBlocksPerSm} * kernel::kMaxStages;
+  const std::uint64_t words = bytes_beyond_l2(device, 16) / kWordBytes;
+  const std::uint64_t strips = words * kWordBytes / kernel::kStripBytes / device.sm_count /
+                               kMultiple * kMultiple * device.sm_count;
+  require(strips > 0, "too little free memory for a tile in every block");
   const std::uint64_t blocks = std::uint64_t{1} * blocks_per_sm * device.sm_count;
   const std::uint64_t threads = blocks * kernel::kThreads;
-  const Rung rung = step.rung;
   const Schedule schedule{
-      .tiles = static_cast<std::uint32_t>(tiles / blocks),
+      .tiles = static_cast<std::uint32_t>(strips / blocks / strips_per_tile),
       .work = static_cast<std::uint32_t>(rung == Rung::load_only ? 0 : point.number("work")),
       .scale = -1.001F,
       .shift = 0.37F};
   const int buffers = step.staged() ? point.number("stages") : step.buffers;
-  const std::uint64_t shared_bytes = std::uint64_t{kernel::kTileBytes} * buffers;
-  const std::uint64_t bytes = tiles * kernel::kTileBytes;
+  const std::uint64_t shared_bytes = std::uint64_t{kernel::kStripBytes} * strips_per_tile * buffers;
+  const std::uint64_t bytes = strips * kernel::kStripBytes;
   const std::uint64_t loaded_bytes = rung == Rung::compute_only ? 0 : bytes;
   return {
-      .launch =
-          launch(kernel::tiled_loop(rung, buffers), {blocks, kernel::kThreads},
-                 input(bytes / kWordBytes, data),
-                 output(threads, [=] { return thread_sums(rung, schedule, threads); }), schedule),
-      .work = {tiles, "tile"},
+      .launch = launch(
+          kernel::tiled_loop(rung, strips_per_tile, buffers),
+          {blocks, kernel::kThreads, shared_bytes}, input(words, data),
+          output(threads, [=] { return thread_sums(rung, schedule, strips_per_tile, threads); }),
+          schedule),
+      .work = {strips * kernel::kThreads, "vector"},
       .useful_bytes = loaded_bytes,
       .demands = {{Level::dram, loaded_bytes},
-                  {Level::issue, tiles * kernel::kThreads * schedule.work}},
+                  {Level::issue, strips * kernel::kThreads * schedule.work}},
       .cache = Cache::cold,
-      .placement = {.shared_bytes = {shared_bytes, shared_bytes + kLineBytes},  // TMA's barriers
-                    .resident_blocks = at_least(blocks_per_sm)},
+      .placement = {.shared_bytes = {shared_bytes, shared_bytes + kLineBytes}},  // TMA's barriers
       .code = step.code,
+      .predictions = {predict(Counter::dram_read_bytes, loaded_bytes, bytes)},
   };
+}
+
+Experiment rung_of(const Step& step) {
+  Experiment experiment("prefetch", step.purpose);
+  experiment.axis("rung", {step.name});
+  if (step.staged()) experiment.axis("stages", {2, 3, 4});
+  if (step.rung != Rung::load_only) experiment.axis("work", {32, 128, 512});
+  return experiment;
+}
+
+// Tiles so small that every rung can have any occupancy.
+Experiment at_set_occupancy(const Step& step) {
+  return rung_of(step)
+      .axis("blocks_per_sm", {1, 2, 4, 8})
+      .quick([works = step.rung != Rung::load_only](const Point& point) {
+        return point.number("blocks_per_sm") == 1 && (!works || point.number("work") == 512);
+      })
+      .define([step](const Point& point, const Device& device) {
+        const int blocks_per_sm = point.number("blocks_per_sm");
+        require_resident_threads(device, blocks_per_sm * kernel::kThreads);
+        Case spec = tiled_loop(step, point, device, 1, blocks_per_sm);
+        spec.placement.resident_blocks = at_least(blocks_per_sm);
+        return spec;
+      });
+}
+
+// Tiles so large that each buffer costs occupancy, and more blocks than fit.
+Experiment at_own_occupancy(const Step& step) {
+  return rung_of(step)
+      .axis("tile_kib", {16})
+      .quick([](const Point& point) { return point.number("work") == 512; })
+      .define([step](const Point& point, const Device& device) {
+        return tiled_loop(step, point, device,
+                          point.number("tile_kib") * 1024 / kernel::kStripBytes, kManyBlocksPerSm);
+      });
 }
 
 }  // namespace
 
 std::vector<Experiment> experiments() {
   std::vector<Experiment> all;
+  for (const Step& step : ladder()) all.push_back(at_set_occupancy(step));
   for (const Step& step : ladder()) {
-    Experiment experiment("prefetch", step.purpose);
-    const bool works = step.rung != Rung::load_only;
-    experiment.axis("rung", {step.name});
-    if (step.staged()) experiment.axis("stages", {2, 3, 4});
-    if (works) experiment.axis("work", {32, 128, 512});
-    all.push_back(experiment.axis("blocks_per_sm", {1, 2, 4, 8})
-                      .quick([works](const Point& point) {
-                        return point.number("blocks_per_sm") == 1 &&
-                               (!works || point.number("work") == 512);
-                      })
-                      .define([step](const Point& point, const Device& device) {
-                        return tiled_loop(step, point, device);
-                      }));
+    if (step.rung >= Rung::plain) all.push_back(at_own_occupancy(step));
   }
   return all;
 }

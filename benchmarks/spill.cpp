@@ -86,9 +86,10 @@ Case keep_live(const Point& point, const Device& device) {
 
   const auto table_words = std::bit_floor(device.l2_bytes / 8) / kWordBytes;
   const Schedule schedule = variant.chase
-                                ? Schedule{2, 256, static_cast<std::uint32_t>(table_words - 1)}
-                                : Schedule{64, 0, 0};
-  const std::uint64_t blocks = std::uint64_t{kBlocksPerSm} * device.sm_count;
+                                ? Schedule{2, kernel::kHopsPerStep * shortened(device, 16),
+                                           static_cast<std::uint32_t>(table_words - 1)}
+                                : Schedule{shortened(device, 64), 0, 0};
+  const std::uint64_t blocks = std::uint64_t{shortened(device, kBlocksPerSm)} * device.sm_count;
   const std::uint64_t threads = blocks * kernel::kThreads;
   const std::uint64_t updates = threads * schedule.rounds * variant.live * kernel::kUpdatesPerValue;
   const std::uint64_t hops = threads * schedule.rounds * schedule.hops;

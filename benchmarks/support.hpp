@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <numeric>
 #include <string>
 
@@ -39,12 +40,41 @@ inline void require_arch(const Device& device, int arch, const std::string& feat
                                         std::to_string(device.code_arch));
 }
 
+// A loop count, shortened where kernels run slowly.
+inline std::uint32_t shortened(const Device& device, std::uint32_t count) {
+  return std::max(1U, count / device.slowdown);
+}
+
+// A period, in threads, for inputs whose reference takes a long loop per thread.
+inline constexpr std::uint32_t kThreadPeriod = 7 * kWarpSize;
+
+inline Words thread_seeds() { return random_words(kThreadPeriod, 1); }
+inline Words random_data() { return random_words(kPeriod, 1); }
+
+// What kernels make of a private array, so that every word and its place count.
+inline std::uint32_t digest_of(const Words& words) {
+  return std::accumulate(words.begin(), words.end(), 0U,
+                         [](std::uint32_t sum, std::uint32_t word) { return sum * 31 + word; });
+}
+
+// What an axis's value stands for.
+template <typename Value>
+Value choice(const Point& point, std::string_view axis,
+             const std::map<std::string, Value>& values) {
+  return values.at(point.text(axis));
+}
+
 // {word(0), word(1), ...}
 template <typename Function>
 Words tabulate(std::uint64_t count, Function word) {
   Words words(count);
   for (std::uint64_t i = 0; i < count; ++i) words[i] = word(i);
   return words;
+}
+
+// How kernels fill a private array.
+inline Words array_from(std::uint32_t seed, int words) {
+  return tabulate(words, [=](std::uint32_t i) { return seed * (2 * i + 1); });
 }
 
 // The sum of `count` words from `first` on, of a buffer that repeats `period`.

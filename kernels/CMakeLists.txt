@@ -1,11 +1,20 @@
 warpgauge_add_kernels(warpgauge_kernels
   dram_vendor.cu  # first, as the slowest
+  banks.cu
+  blocking.cu
+  broadcast.cu
   coalescing.cu
   dram.cu
+  frame.cu
+  hiding.cu
   latency.cu
+  layout.cu
+  lists.cu
   placement.cu
   prefetch.cu
-  spill.cu)
+  spill.cu
+  staging.cu
+  table.cu)
 
 add_library(warpgauge_runner_kernels STATIC runner.cu)
 target_link_libraries(warpgauge_runner_kernels PRIVATE warpgauge::headers)

@@ -25,7 +25,7 @@ __device__ void wait_for_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(StillPending) : "memory");
 }
 
-// An mbarrier in shared memory that one bulk copy at a time completes.
+// An mbarrier in shared memory that a tile's bulk copies complete.
 struct BulkCopyBarrier {
   uint64_t state;
 
@@ -35,26 +35,29 @@ struct BulkCopyBarrier {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
 
-  __device__ void start_copy(void* shared, const void* global, uint32_t bytes) {
+  __device__ void expect(uint32_t bytes) {
     const uint32_t barrier = shared_address(this);
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
+  }
+
+  __device__ void copy(void* shared, const void* global, uint32_t bytes) {
     asm volatile(
         "cp.async.bulk." BULK_COPY_TARGET
         ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(shared)),
-        "l"(global), "r"(bytes), "r"(barrier)
+        "l"(global), "r"(bytes), "r"(shared_address(this))
         : "memory");
   }
 
-  // `copy` counts the copies that this barrier has seen before.
-  __device__ void wait(uint32_t copy) {
+  // `phase` counts the times that this barrier has completed before.
+  __device__ void wait(uint32_t phase) {
     uint32_t done = 0;
     while (done == 0) {
       asm volatile(
           "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
           "  selp.u32 %0, 1, 0, p; }"
           : "=r"(done)
-          : "r"(shared_address(this)), "r"(copy % 2)
+          : "r"(shared_address(this)), "r"(phase % 2)
           : "memory");
     }
   }

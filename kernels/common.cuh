@@ -74,6 +74,27 @@ __device__ void store_local(uint32_t address, Vector<Count> value) {
   }
 }
 
+// Volatile, so that neither the optimiser nor ptxas hoists it out of a loop.
+template <int Count>
+__device__ Vector<Count> load_shared(uint32_t address) {
+  Vector<Count> value;
+  uint32_t* w = value.words;
+  if constexpr (Count == 1) {
+    asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(w[0]) : "r"(address) : "memory");
+  } else if constexpr (Count == 2) {
+    asm volatile("ld.volatile.shared.v2.u32 {%0, %1}, [%2];"
+                 : "=r"(w[0]), "=r"(w[1])
+                 : "r"(address)
+                 : "memory");
+  } else {
+    asm volatile("ld.volatile.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
+                 : "r"(address)
+                 : "memory");
+  }
+  return value;
+}
+
 __device__ inline uint32_t warp_sum(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(~0U, value);

@@ -36,6 +36,14 @@ __device__ void link_words(uint32_t base, const uint32_t* order, Store store) {
   }
 }
 
+__global__ void in_registers(const uint32_t* order, const uint64_t*, uint32_t* ends,
+                             uint64_t* cycles, Ring ring) {
+  // threadIdx.x is 0, but keeps the chain out of the uniform registers, which are slower.
+  const uint32_t multiplier = ring.nodes + threadIdx.x;
+  chase(
+      0U, 1, [=](uint32_t x) { return x * multiplier + 1; }, order, ends, cycles, ring);
+}
+
 __global__ void in_shared(const uint32_t* order, const uint64_t*, uint32_t* ends, uint64_t* cycles,
                           Ring ring) {
   __shared__ uint32_t nodes[kOnChipNodes];
@@ -82,6 +90,7 @@ __global__ void in_global(const uint32_t* order, const uint64_t* lines, uint32_t
 }
 
 Kernel<const uint32_t*, uint64_t*, uint32_t> link_ring() { return kernel_of<link>(); }
+Chase chase_registers() { return kernel_of<in_registers>(); }
 Chase chase_shared() { return kernel_of<in_shared>(); }
 Chase chase_local() { return kernel_of<in_local>(); }
 Chase chase_local_by_index() { return kernel_of<in_local_by_index>(); }

@@ -30,5 +30,7 @@ Chase chase_local();
 // As a program would write it, `i = array[i]`: each hop first turns its index into an address.
 Chase chase_local_by_index();
 Chase chase_global(bool bypass_l1);
+// No ring: a hop is x = x * nodes + 1, from the node at which it would start; it writes x.
+Chase chase_registers();
 
 }  // namespace warpgauge::kernels::latency

@@ -8,7 +8,8 @@ namespace warpgauge::kernels::prefetch {
 
 inline constexpr int kThreads = 256;
 inline constexpr int kFloatsPerThread = 4;
-inline constexpr int kTileBytes = kThreads * kFloatsPerThread * static_cast<int>(sizeof(float));
+// A strip is a vector per thread, and a tile is one strip or several.
+inline constexpr int kStripBytes = kThreads * kFloatsPerThread * static_cast<int>(sizeof(float));
 inline constexpr int kMaxBlocksPerSm = 8;
 inline constexpr int kMaxStages = 4;
 inline constexpr int kWorkStep = 32;
@@ -27,16 +28,16 @@ enum class Rung {
 };
 
 struct Schedule {
-  std::uint32_t tiles;  // per block; a multiple of kMaxStages
-  std::uint32_t work;   // multiply-adds per thread and tile; a multiple of kWorkStep
+  std::uint32_t tiles;  // per block; for `load_only`, a multiple of kMaxStages
+  std::uint32_t work;   // multiply-adds per thread and strip; a multiple of kWorkStep
   float scale;
   float shift;
 };
 
-// Block b takes the tiles b, b + blocks, ... For each, a thread passes four floats through
+// Block b takes the strips b, b + blocks, ... For each, a thread passes four floats through
 // x = x * scale + shift, `work` times in all, and adds their bits to its sum. `load_only` does no
-// work, on its own floats; `compute_only` stays on its first tile.
-// Parameters: data, one sum per thread, schedule.
-Kernel<const float*, std::uint32_t*, Schedule> tiled_loop(Rung rung, int stages);
+// work, on its own floats; `compute_only` stays on its first strip. Tiles are dynamic shared
+// memory. Parameters: data, one sum per thread, schedule.
+Kernel<const float*, std::uint32_t*, Schedule> tiled_loop(Rung rung, int strips, int stages);
 
 }  // namespace warpgauge::kernels::prefetch

@@ -14,9 +14,18 @@ target_link_libraries(warpgauge_code PUBLIC warpgauge::headers fmt::fmt)
 add_library(warpgauge_core STATIC "${version_source}")
 warpgauge_sources(warpgauge_core cli
   command.cpp
+  explain.cpp
   progress.cpp
   show.cpp)
+warpgauge_sources(warpgauge_core findings
+  access_patterns.cpp
+  evidence.cpp
+  findings.cpp
+  local_memory.cpp
+  private_data.cpp
+  waiting.cpp)
 warpgauge_sources(warpgauge_core report
+  findings_report.cpp
   run_report.cpp
   table.cpp)
 warpgauge_sources(warpgauge_core results
@@ -52,11 +61,13 @@ warpgauge_sources(warpgauge_runner experiment
   launch.cpp
   selection.cpp)
 warpgauge_sources(warpgauge_runner measure
+  case_record.cpp
   fixture.cpp
   gpu.cpp
   kernel_info.cpp
   nvml.cpp
   offline.cpp
+  profiler.cpp
   proofs.cpp
   runner.cpp
   stopwatch.cpp
@@ -65,3 +76,12 @@ target_include_directories(warpgauge_runner PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(warpgauge_runner
   PUBLIC warpgauge_core CUDA::cudart_static
   PRIVATE warpgauge_runner_kernels benchmark::benchmark ${CMAKE_DL_LIBS})
+
+# CUPTI is loaded at run time, if at all; its range profiler came with CUDA 12.6.
+find_path(WARPGAUGE_CUPTI_HEADERS cupti_range_profiler.h
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
+if(WARPGAUGE_CUPTI_HEADERS AND CUDA_cupti_LIBRARY)
+  target_include_directories(warpgauge_runner SYSTEM PRIVATE "${WARPGAUGE_CUPTI_HEADERS}")
+  get_filename_component(cupti_folder "${CUDA_cupti_LIBRARY}" DIRECTORY)
+  target_compile_definitions(warpgauge_runner PRIVATE WARPGAUGE_CUPTI_FOLDER="${cupti_folder}")
+endif()

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -52,17 +54,65 @@ struct Placement {
   Range local_bytes;
   Range shared_bytes;  // static and dynamic
   Range resident_blocks = kAny;
+  Range private_bytes = kAny;  // registers and local memory together, where the compiler chooses
 };
 
+// What `run --counters` counts, over one launch. Requests are per warp; a sector is 32 bytes.
+enum class Counter {
+  global_load_requests,
+  global_load_sectors,
+  global_store_requests,
+  global_store_sectors,
+  local_load_requests,
+  local_load_sectors,
+  local_store_requests,
+  local_store_sectors,
+  shared_load_wavefronts,
+  shared_load_bank_conflicts,
+  l1_hit_rate,  // of all sectors, from 0 to 1
+  l2_hit_rate,
+  dram_read_bytes,
+  dram_write_bytes,
+};
+
+// The count must be within 5% of `value`, or of `scale` if that is larger, as it is for a zero.
+struct Prediction {
+  Counter counter;
+  double value;
+  double scale = 0;
+};
+
+template <typename Number, typename Scale = int>
+Prediction predict(Counter counter, Number value, Scale scale = 0) {
+  return {counter, static_cast<double>(value), static_cast<double>(scale)};
+}
+
+// What a case that is not timed can do on the device.
+struct Probe {
+  std::function<void()> launch;  // and wait for it
+  std::function<Words(const Buffer&)> read;
+  std::function<std::uint64_t()> free_memory_bytes;
+  std::function<void()> release_local_memory;
+  std::function<bool(std::uint64_t address)> runtime_knows;
+};
+
+using Observations = std::map<std::string, double>;
+
 struct Case {
-  std::vector<Launch> setup;  // run once, untimed
-  Launch launch;              // run many times: it must write the same output each time
+  std::vector<Launch> setup;        // run once, untimed
+  Launch launch;                    // run many times: it must write the same output each time
+  std::vector<Shape> other_shapes;  // that do the same work; the fastest of all is measured
   Work work;
   std::uint64_t useful_bytes = 0;
   std::vector<Demand> demands;
   Cache cache = Cache::warm;
   Placement placement;
   CodeExpectation code;
+  std::vector<Prediction> predictions;
+  // The least part of a latency case's launch that its counted cycles must account for.
+  double timed_share = 0.9;
+  // If set, the case yields what this returns in place of a time. It must call `launch`.
+  std::function<Observations(const Probe&)> observe;
 };
 
 // Skips the case, with the message as the reason.

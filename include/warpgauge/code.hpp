@@ -28,7 +28,8 @@ struct CodeFacts {
 using CodeCatalogue = std::span<const CodeFacts>;
 
 // At least `count` instructions that match `pattern`: an opcode, then any modifiers that it must
-// have ("LDG.128"). ".32" stands for an access with no width modifier.
+// have ("LDG.128"). ".32" stands for an access with no width modifier, and "|" separates
+// alternatives.
 struct Instructions {
   std::string pattern;
   int count = 1;

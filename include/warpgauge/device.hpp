@@ -23,6 +23,9 @@ struct Device {
   int memory_bus_bits = 0;
   double peak_dram_bytes_per_second = 0;  // 0 where the driver does not say
   bool ecc = false;
+  // How many times slower than the hardware kernels run here, as under compute-sanitizer. Cases
+  // shorten their loops by it.
+  int slowdown = 1;
 };
 
 }  // namespace warpgauge

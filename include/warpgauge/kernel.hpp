@@ -7,6 +7,7 @@
 #include <typeinfo>
 
 #include <driver_types.h>
+#include <texture_types.h>
 
 namespace warpgauge {
 
@@ -25,6 +26,11 @@ struct Kernel {
 // Host code that enqueues somebody else's kernels, such as a library call.
 template <typename... Parameters>
 using Routine = cudaError_t (*)(cudaStream_t, Parameters...);
+
+// A kernel parameter for which a launch takes a TextureView. Read it with tex2D<uint32_t>().
+struct Texture2d {
+  cudaTextureObject_t object;
+};
 
 template <auto Function>
 struct KernelTag {};

@@ -52,7 +52,13 @@ struct Shape {
   std::uint64_t dynamic_shared_bytes = 0;
 };
 
-using Argument = std::variant<Buffer, std::vector<std::byte>>;
+// A buffer as rows of `width` words.
+struct TextureView {
+  Buffer buffer;
+  std::uint64_t width;
+};
+
+using Argument = std::variant<Buffer, TextureView, std::vector<std::byte>>;
 
 // Either a kernel with its shape, or a routine.
 struct Launch {
@@ -64,9 +70,12 @@ struct Launch {
 
 namespace detail {
 template <typename Parameter>
-using Passed = std::conditional_t<std::is_pointer_v<Parameter>, Buffer, Parameter>;
+using Passed = std::conditional_t<
+    std::is_pointer_v<Parameter>, Buffer,
+    std::conditional_t<std::is_same_v<Parameter, Texture2d>, TextureView, Parameter>>;
 
 inline Argument to_argument(const Buffer& buffer) { return buffer; }
+inline Argument to_argument(const TextureView& view) { return view; }
 
 template <typename Value>
 Argument to_argument(const Value& value) {

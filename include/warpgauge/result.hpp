@@ -82,7 +82,9 @@ struct CaseRecord {
   std::optional<LaunchRecord> launch;
   std::map<std::string, double> observations;
   std::vector<std::string> warnings;
-  std::vector<Row> rows;  // none unless the status is ok
+  std::map<std::string, double> counted;  // by the hardware, over one launch
+  std::map<std::string, double> predicted;
+  std::vector<Row> rows;  // none unless the status is ok and the case is timed
 };
 
 struct Build {

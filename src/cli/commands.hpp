@@ -18,6 +18,7 @@ Command prove_command(const Suite& suite);
 
 // These work from files, and are in the build without CUDA too.
 Command show_command();
-inline std::vector<Command> file_commands() { return {show_command()}; }
+Command explain_command();
+inline std::vector<Command> file_commands() { return {show_command(), explain_command()}; }
 
 }  // namespace warpgauge::cli

@@ -6,6 +6,7 @@
 #include "cli/progress.hpp"
 #include "experiment/selection.hpp"
 #include "measure/runner.hpp"
+#include "report/findings_report.hpp"
 #include "report/run_report.hpp"
 #include "results/output_file.hpp"
 #include "supervise/supervisor.hpp"
@@ -42,6 +43,7 @@ supervise::Outcome measure_supervised(const Suite& suite, const std::vector<cons
 }
 
 int conclude(const supervise::Outcome& outcome, std::size_t planned) {
+  for (const std::string& notice : outcome.notices) tell(notice);
   bool failed = false;
   for (const CaseRecord& record : outcome.result.cases) {
     if (record.status != Status::failed) continue;
@@ -83,6 +85,9 @@ int run(const Suite& suite, RunCall call) {
     }
   }
   print(report::render(outcome.result, call.format));
+  if (call.format == report::Format::text || call.format == report::Format::markdown) {
+    print(report::render_short(findings::explain(outcome.result), call.format));
+  }
   const int code = conclude(outcome, entries.size());
   if (not_saved) throw std::runtime_error(*not_saved);
   if (call.output) tell("wrote " + *call.output);
@@ -103,6 +108,8 @@ Command run_command(const Suite& suite, const std::vector<std::string>& command_
                    kMostRepetitions,
                    fmt::format("Samples per case; {} by default, {} with --quick", kRepetitions,
                                kQuickRepetitions));
+    options.flag("--counters", call->settings.counters,
+                 "Also check each case against the hardware's counters; needs CUPTI");
     options.number("--device", call->settings.device, 0, 1023, "The CUDA device; 0 by default");
     options.format(call->format, "--format,--benchmark_format");
     options.text("--benchmark_filter", call->filter, "A regular expression; -REGEX excludes");

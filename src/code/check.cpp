@@ -20,6 +20,9 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 bool matches(std::string_view opcode, std::string_view pattern) {
+  if (const std::size_t bar = pattern.find('|'); bar != std::string_view::npos) {
+    return matches(opcode, pattern.substr(0, bar)) || matches(opcode, pattern.substr(bar + 1));
+  }
   const auto parts = split(opcode, '.');
   const auto wanted = split(pattern, '.');
   if (wanted.empty() || parts.front() != wanted.front()) return false;

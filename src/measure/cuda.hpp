@@ -41,6 +41,25 @@ using DeviceMemory = std::unique_ptr<std::uint32_t, Destroyer<cudaFree>>;
 template <typename Value>
 using Mapped = std::unique_ptr<Value, Destroyer<cudaFreeHost>>;
 
+class Texture {
+ public:
+  // Over rows of words, read one at a time and unfiltered.
+  Texture(std::uint32_t* words, std::size_t width, std::size_t height) {
+    cudaResourceDesc resource{};
+    resource.resType = cudaResourceTypePitch2D;
+    resource.res.pitch2D = {words,
+                            cudaCreateChannelDesc(32, 0, 0, 0, cudaChannelFormatKindUnsigned),
+                            width, height, width * sizeof *words};
+    const cudaTextureDesc sampling{};
+    check(cudaCreateTextureObject(&object, &resource, &sampling, nullptr), "creating a texture");
+  }
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  ~Texture() { cudaDestroyTextureObject(object); }
+
+  cudaTextureObject_t object = 0;
+};
+
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream), "creating a stream");

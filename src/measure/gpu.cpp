@@ -1,7 +1,7 @@
 #include "measure/gpu.hpp"
 
+#include <bit>
 #include <cstdlib>
-#include <span>
 
 #include <fmt/format.h>
 
@@ -32,9 +32,6 @@ Device describe(int index) {
   };
   cudaFuncAttributes code{};
   check(cudaFuncGetAttributes(&code, kernels::runner::any_kernel()), "loading a kernel");
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking about free memory");
 
   const double memory_clock = hertz(cudaDevAttrMemoryClockRate);
   return {
@@ -47,8 +44,8 @@ Device describe(int index) {
       .shared_bytes_per_sm = properties.sharedMemPerMultiprocessor,
       .max_shared_bytes_per_block = properties.sharedMemPerBlockOptin,
       .l2_bytes = static_cast<std::uint64_t>(properties.l2CacheSize),
-      .memory_bytes = total_bytes,
-      .free_memory_bytes = free_bytes,
+      .memory_bytes = properties.totalGlobalMem,
+      .free_memory_bytes = free_memory_bytes(),
       .max_sm_clock_hz = hertz(cudaDevAttrClockRate),
       .memory_clock_hz = memory_clock,
       .memory_bus_bits = properties.memoryBusWidth,
@@ -75,6 +72,20 @@ Device open_device(int index) try {
   int driver = 0;
   cudaDriverGetVersion(&driver);
   throw std::runtime_error(explain_unusable(error.code(), driver, CUDART_VERSION));
+}
+
+std::uint64_t free_memory_bytes() {
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking about free memory");
+  return free_bytes;
+}
+
+bool runtime_knows(std::uint64_t address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, std::bit_cast<void*>(address)),
+        "asking about an address");
+  return attributes.type != cudaMemoryTypeUnregistered;
 }
 
 std::string explain_unusable(cudaError_t error, int driver_version, int runtime_version) {

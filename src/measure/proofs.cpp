@@ -1,6 +1,7 @@
 #include "measure/proofs.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -35,14 +36,14 @@ std::optional<std::string> throughput_fault(const Demand& demand, const Device& 
 }
 
 // The slowest chain must account for the launch, but for its start-up and set-up.
-std::optional<std::string> latency_fault(const Sample& sample) {
+std::optional<std::string> latency_fault(const Sample& sample, double timed_share) {
   constexpr double kStartUpSeconds = 20e-6;
-  constexpr double kLeastShare = 0.9;
+
   const double counted =
       static_cast<double>(std::ranges::max(sample.cycle_counts)) / sample.sm_clock_hz;
   if (std::ranges::min(sample.cycle_counts) == 0) return "a chain counted no cycles";
   if (counted <= sample.seconds * (1 + 2 * kTolerance) &&
-      counted >= sample.seconds * kLeastShare - kStartUpSeconds) {
+      counted >= sample.seconds * timed_share - kStartUpSeconds) {
     return {};
   }
   return fmt::format("the cycles counted make {:.1f} us, but the launch took {:.1f} us",
@@ -75,6 +76,8 @@ Proof prove_placement(const Placement& expected, const KernelRecord& kernel,
   expect(kernel.shared_bytes + launch.dynamic_shared_bytes, expected.shared_bytes,
          "bytes of shared memory");
   expect(launch.max_blocks_per_sm, expected.resident_blocks, "blocks fit an SM");
+  expect(std::uint64_t{kWordBytes} * kernel.registers + kernel.stack_bytes, expected.private_bytes,
+         "bytes in registers and local memory");
   return Proof::from(faults);
 }
 
@@ -95,7 +98,7 @@ Proof prove_physics(const Case& spec, const Device& device, std::span<const Samp
   for (const Sample& sample : samples) {
     if (sample.seconds <= 0) return Proof::from({"the launch took no time"});
     if (!sample.cycle_counts.empty()) {
-      if (const auto fault = latency_fault(sample)) return Proof::from({*fault});
+      if (const auto fault = latency_fault(sample, spec.timed_share)) return Proof::from({*fault});
       checked = true;
     }
     for (const Demand& demand : spec.demands) {
@@ -109,6 +112,23 @@ Proof prove_physics(const Case& spec, const Device& device, std::span<const Samp
     }
   }
   return checked && complete ? Proof::from({}) : Proof{};
+}
+
+Proof prove_counters(const std::vector<Prediction>& predictions, const Counts& counts) {
+  constexpr double kAgreement = 0.05;
+  if (predictions.empty()) return {};
+  std::vector<std::string> faults;
+  bool complete = true;
+  for (const auto& [counter, value, scale] : predictions) {
+    const std::string name(metric_of(counter).name);
+    const auto found = counts.find(name);
+    if (found == counts.end()) {
+      complete = false;
+    } else if (std::abs(found->second - value) > kAgreement * std::max(value, scale)) {
+      faults.push_back(fmt::format("{} is {:.4g}, predicted {:.4g}", name, found->second, value));
+    }
+  }
+  return complete || !faults.empty() ? Proof::from(faults) : Proof{};
 }
 
 std::optional<PeakShare> share_of_peak(const Case& spec, const Device& device,

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/metrics.hpp"
 #include "measure/sample.hpp"
 #include "warpgauge/case.hpp"
 #include "warpgauge/result.hpp"
@@ -29,6 +30,8 @@ Proof prove_placement(const Placement& expected, const KernelRecord& kernel,
 Proof prove_code(const CodeExpectation& expected, const CodeFacts* facts);
 
 Proof prove_physics(const Case& spec, const Device& device, std::span<const Sample> samples);
+
+Proof prove_counters(const std::vector<Prediction>& predictions, const Counts& counts);
 
 struct PeakShare {
   Level level;

@@ -1,70 +1,20 @@
 #include "measure/runner.hpp"
 
-#include <numeric>
-#include <set>
+#include <algorithm>
 
 #include <fmt/format.h>
 
+#include "measure/case_record.hpp"
 #include "measure/fixture.hpp"
 #include "measure/gpu.hpp"
 #include "measure/kernel_info.hpp"
+#include "measure/profiler.hpp"
 #include "measure/stopwatch.hpp"
 #include "measure/workspace.hpp"
-#include "results/counters.hpp"
 #include "version.hpp"
 
 namespace warpgauge::measure {
 namespace {
-
-void fail(CaseRecord& record, const std::string& reason) {
-  record.status = Status::failed;
-  record.reason = record.reason ? *record.reason + "; " + reason : reason;
-}
-
-// A fault found earlier outranks a skip.
-void skip(CaseRecord& record, const std::string& reason) {
-  if (record.status == Status::failed) return;
-  record.status = Status::skipped;
-  record.reason = reason;
-}
-
-void note(CaseRecord& record, Verdict Proofs::*which, const char* name, Proof proof) {
-  record.proofs.*which = proof.verdict;
-  record.observations.merge(proof.observations);
-  if (proof.verdict == Verdict::failed)
-    fail(record, fmt::format("{} proof: {}", name, proof.reason));
-}
-
-std::map<std::string, double> counters_of(const Case& spec, const Device& device,
-                                          const Sample& sample) {
-  const auto work = static_cast<double>(spec.work.count);
-  std::map<std::string, double> values = {
-      {counters::kItemsPerSecond, work / sample.seconds},
-      {counters::kSmClockHz, sample.sm_clock_hz},
-      {counters::kThrottled, sample.throttled_by.empty() ? 0 : 1}};
-  if (spec.useful_bytes > 0) {
-    values[counters::kBytesPerSecond] = static_cast<double>(spec.useful_bytes) / sample.seconds;
-  }
-  if (const auto& cycles = sample.cycle_counts; !cycles.empty()) {
-    values[counters::kCyclesPerAccess] = std::accumulate(cycles.begin(), cycles.end(), 0.0) / work;
-  }
-  if (const auto peak = share_of_peak(spec, device, sample)) {
-    values[counters::kShareOfPeak] = peak->share;
-  }
-  return values;
-}
-
-void warn_of_throttling(const std::vector<Sample>& samples, CaseRecord& record) {
-  std::set<std::string> reasons;
-  int throttled = 0;
-  for (const Sample& sample : samples) {
-    reasons.insert(sample.throttled_by.begin(), sample.throttled_by.end());
-    if (!sample.throttled_by.empty()) ++throttled;
-  }
-  if (throttled == 0) return;
-  record.warnings.push_back(fmt::format("throttled in {} of {} samples ({})", throttled,
-                                        samples.size(), fmt::join(reasons, ", ")));
-}
 
 class Runner {
  public:
@@ -85,10 +35,17 @@ class Runner {
             nvml_.driver_version().value_or("for CUDA " + version_text(driver))};
   }
 
+  // Throws where they cannot be read, which may show only on trying.
+  void use_counters(int device) {
+    std::unique_ptr<Profiler> profiler = Profiler::open(device);
+    profiler->count([] {}, [] {});
+    profiler_ = std::move(profiler);
+  }
+
   CaseRecord run(const Entry& entry) {
     CaseRecord record{.name = entry.name, .revision = entry.revision};
     try {
-      prove_and_time(entry.define(device_), record);
+      carry_out(entry.define(device_), record);
     } catch (const Unsupported& reason) {
       skip(record, reason.what());
     } catch (const CudaError& error) {
@@ -111,12 +68,56 @@ class Runner {
   }
 
  private:
-  void prove_and_time(const Case& spec, CaseRecord& record) {
+  void carry_out(Case spec, CaseRecord& record) {
     record.work = {spec.work.count, spec.work.unit, spec.useful_bytes, footprint_bytes(spec),
                    spec.cache == Cache::cold ? "cold" : "warm"};
-    prove_kernel(spec, record);
-
+    if (!spec.launch.routine) fit_reservation(load_kernel(spec.launch, device_, catalogue_).kernel);
     const Workspace workspace(spec, pool_, stream_.get());
+    choose_shape(spec, workspace);
+    prove_kernel(spec, record);
+    if (spec.observe) {
+      record.observations.merge(spec.observe(probe(spec, workspace)));
+      record.proofs.physics = Verdict::not_applicable;
+    } else {
+      time(spec, workspace, record);
+    }
+    note(record, &Proofs::output, "output", workspace.prove_output());
+    if (profiler_ && !spec.observe) count(spec, workspace, record);
+  }
+
+  // A frame is reserved for every thread that the GPU can hold, and stays so after its kernel.
+  void fit_reservation(const KernelRecord& kernel) {
+    if (stack_limit() <= std::max(first_stack_limit_, kernel.stack_bytes)) return;
+    release_local_memory();
+    stopwatch_.warm_up();  // and so outlast the slowdown that follows freeing memory
+  }
+
+  void release_local_memory() const {
+    check(cudaDeviceSetLimit(cudaLimitStackSize, first_stack_limit_), "releasing local memory");
+  }
+
+  static std::uint64_t stack_limit() {
+    std::size_t bytes = 0;
+    check(cudaDeviceGetLimit(&bytes, cudaLimitStackSize), "asking about local memory");
+    return bytes;
+  }
+
+  void choose_shape(Case& spec, const Workspace& workspace) {
+    if (spec.other_shapes.empty()) return;
+    constexpr int kLaunches = 3;
+    std::multimap<double, Shape> by_time;
+    spec.other_shapes.push_back(spec.launch.shape);
+    workspace.enqueue(spec.launch);
+    for (const Shape& shape : spec.other_shapes) {
+      spec.launch.shape = shape;
+      const auto enqueue = [&] { workspace.enqueue(spec.launch); };
+      by_time.emplace(stopwatch_.time(enqueue, spec.cache, kLaunches).seconds, shape);
+    }
+    spec.launch.shape = by_time.begin()->second;
+    workspace.poison_outputs();  // the winner must prove its own output
+  }
+
+  void time(const Case& spec, const Workspace& workspace, CaseRecord& record) {
     const auto enqueue = [&] { workspace.enqueue(spec.launch); };
     const int launches = stopwatch_.calibrate(enqueue, spec.cache);
     std::vector<Sample> samples;
@@ -125,8 +126,6 @@ class Runner {
       sample.cycle_counts = workspace.read_cycle_counts();
       return Repetition{sample.seconds, counters_of(spec, device_, sample)};
     });
-
-    note(record, &Proofs::output, "output", workspace.prove_output());
     note(record, &Proofs::physics, "physics", prove_physics(spec, device_, samples));
     if (const auto peak = share_of_peak(spec, device_, samples.at(0))) {
       record.work->peak_level = to_string(peak->level);
@@ -134,6 +133,33 @@ class Runner {
     record.warnings = stopwatch_.warnings();
     warn_of_throttling(samples, record);
   }
+
+  void count(const Case& spec, const Workspace& workspace, CaseRecord& record) {
+    const auto enqueue = [&] { workspace.enqueue(spec.launch); };
+    const auto prepare = [&] {
+      stopwatch_.prepare_caches(enqueue, spec.cache);
+      wait();
+    };
+    record.counted = profiler_->count(prepare, probe(spec, workspace).launch);
+    for (const Prediction& prediction : spec.predictions) {
+      record.predicted[metric_of(prediction.counter).name] = prediction.value;
+    }
+    note(record, &Proofs::counters, "counters", prove_counters(spec.predictions, record.counted));
+  }
+
+  [[nodiscard]] Probe probe(const Case& spec, const Workspace& workspace) const {
+    return {.launch =
+                [&] {
+                  workspace.enqueue(spec.launch);
+                  wait();
+                },
+            .read = std::bind_front(&Workspace::read, &workspace),
+            .free_memory_bytes = free_memory_bytes,
+            .release_local_memory = std::bind_front(&Runner::release_local_memory, this),
+            .runtime_knows = runtime_knows};
+  }
+
+  void wait() const { check(cudaStreamSynchronize(stream_.get()), "running the kernel"); }
 
   void prove_kernel(const Case& spec, CaseRecord& record) const {
     if (spec.launch.routine) {
@@ -155,6 +181,8 @@ class Runner {
   Stream stream_;
   Stopwatch stopwatch_;
   MemoryPool pool_;
+  std::unique_ptr<Profiler> profiler_;
+  std::uint64_t first_stack_limit_ = stack_limit();
   bool held_memory_ = false;  // whether earlier cases may have left buffers in the pool
 };
 
@@ -166,6 +194,12 @@ void measure_cases(std::span<const Entry* const> entries, CodeCatalogue catalogu
   journal.describe({.context = start_benchmark_library(settings.program),
                     .device = runner.device(),
                     .build = runner.build()});
+  try {
+    if (settings.counters) runner.use_counters(settings.device);
+  } catch (const std::runtime_error& error) {
+    journal.notice(
+        fmt::format("no hardware counters: {}. The run went on without them.", error.what()));
+  }
   for (const Entry* entry : entries) {
     journal.begin({.name = entry->name, .revision = entry->revision});
     journal.finish(runner.run(*entry));

@@ -13,6 +13,7 @@ struct Settings {
   std::string program;
   int device = 0;
   int repetitions = 0;
+  bool counters = false;
 };
 
 // Returns early after a fault that leaves CUDA unusable in this process. Throws if there is no

@@ -120,19 +120,17 @@ void Stopwatch::enqueue_sample(const Enqueue& enqueue, Cache cache, int launches
     check(cudaEventRecord((event++)->get(), stream_), "stopping the timer");
   };
   check(kernel::stamp_clocks(stream_, stamps_.get(), sm_count_), "reading the clocks");
-  if (cache == Cache::warm) {
-    enqueue();
-    timed(launches);
-  } else {
-    for (int i = 0; i < launches; ++i) {
-      evict_l2();
-      timed(1);
-    }
+  for (int left = launches; left > 0;) {
+    const int batch = cache == Cache::warm ? left : 1;
+    prepare_caches(enqueue, cache);
+    timed(batch);
+    left -= batch;
   }
   check(kernel::stamp_clocks(stream_, stamps_.get() + sm_count_, sm_count_), "reading the clocks");
 }
 
-void Stopwatch::evict_l2() {
+void Stopwatch::prepare_caches(const Enqueue& enqueue, Cache cache) {
+  if (cache == Cache::warm) return enqueue();
   check(kernel::read_through_l2(stream_, eviction_buffer_.get(), eviction_words_), "evicting L2");
 }
 

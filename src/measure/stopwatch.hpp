@@ -26,6 +26,9 @@ class Stopwatch {
   int calibrate(const Enqueue& enqueue, Cache cache);
   Sample time(const Enqueue& enqueue, Cache cache, int launches);
 
+  // Enqueues whatever leaves the caches as the case declares them, for its next launch.
+  void prepare_caches(const Enqueue& enqueue, Cache cache);
+
   // What is doubtful about every sample of this process.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
@@ -33,7 +36,7 @@ class Stopwatch {
   // Whether the GPU waited until all of it was enqueued.
   bool run_gated(const Enqueue& enqueue_all);
   void enqueue_sample(const Enqueue& enqueue, Cache cache, int launches);
-  void evict_l2();
+
   [[nodiscard]] double sm_clock_hz() const;
 
   const Nvml& nvml_;

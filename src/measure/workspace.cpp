@@ -15,7 +15,8 @@ std::vector<Buffer> buffers_of(const Case& spec) {
   std::vector<Buffer> buffers;
   const auto collect = [&](const Launch& launch) {
     for (const Argument& argument : launch.arguments) {
-      const Buffer* buffer = std::get_if<Buffer>(&argument);
+      const auto* view = std::get_if<TextureView>(&argument);
+      const Buffer* buffer = view != nullptr ? &view->buffer : std::get_if<Buffer>(&argument);
       if (buffer != nullptr && *buffer && std::ranges::count(buffers, *buffer) == 0) {
         buffers.push_back(*buffer);
       }
@@ -38,13 +39,30 @@ Workspace::Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream)
     : pool_(pool), stream_(stream), buffers_(buffers_of(spec)) {
   for (const Buffer& buffer : buffers_) memory_[buffer] = pool.take(buffer->words);
   for (const Buffer& buffer : buffers_) {
-    if (buffer->role == Role::output) {
-      fill(buffer, {kPoison});
-    } else if (buffer->role != Role::scratch) {
+    if (buffer->role == Role::input || buffer->role == Role::cycle_counts) {
       fill(buffer, buffer->pattern());
     }
   }
+  poison_outputs();
+  for (const Argument& argument : spec.launch.arguments) {
+    if (const auto* view = std::get_if<TextureView>(&argument)) {
+      textures_.try_emplace(view->buffer, memory_.at(view->buffer).get(), view->width,
+                            view->buffer->words / view->width);
+    }
+  }
   for (const Launch& launch : spec.setup) enqueue(launch);
+}
+
+void Workspace::poison_outputs() const {
+  for (const Buffer& buffer : buffers_) {
+    if (buffer->role == Role::output) fill(buffer, {kPoison});
+  }
+}
+
+Words Workspace::read(const Buffer& buffer) const {
+  Words words(buffer->words);
+  download(words.data(), memory_.at(buffer).get(), words.size() * sizeof words[0]);
+  return words;
 }
 
 void Workspace::enqueue(const Launch& launch) const {
@@ -52,6 +70,9 @@ void Workspace::enqueue(const Launch& launch) const {
   std::vector<void*> addresses(values.size());
   std::vector<void*> arguments;
   for (std::size_t i = 0; i < values.size(); ++i) {
+    if (const auto* view = std::get_if<TextureView>(&values[i])) {
+      values[i] = detail::to_argument(Texture2d{textures_.at(view->buffer).object});
+    }
     if (const Buffer* buffer = std::get_if<Buffer>(&values[i])) {
       if (*buffer) addresses[i] = memory_.at(*buffer).get();
       arguments.push_back(&addresses[i]);

@@ -20,6 +20,8 @@ class Workspace {
   Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream);
 
   void enqueue(const Launch& launch) const;
+  void poison_outputs() const;
+  [[nodiscard]] Words read(const Buffer& buffer) const;
 
   // The output proof: every word of every output against the CPU's reference.
   [[nodiscard]] Proof prove_output() const;
@@ -36,6 +38,7 @@ class Workspace {
   cudaStream_t stream_;
   std::vector<Buffer> buffers_;
   std::map<Buffer, MemoryPool::Lease> memory_;
+  std::map<Buffer, Texture> textures_;
 };
 
 }  // namespace warpgauge::measure

@@ -41,6 +41,7 @@ std::string notes(const CaseRecord& record) {
                                       {"physics", record.proofs.physics}}) {
     if (verdict == Verdict::unchecked) notes.push_back(fmt::format("{} unchecked", name));
   }
+  if (record.proofs.counters == Verdict::passed) notes.emplace_back("counters agree");
   for (const auto& [name, value] : record.observations) {
     notes.push_back(fmt::format("{}={}", name, value));
   }

@@ -100,6 +100,8 @@ void fields(Is<CaseRecord> auto& record, auto visit) {
   visit("launch", record.launch);
   visit("observations", record.observations);
   visit("warnings", record.warnings);
+  visit("counted", record.counted);
+  visit("predicted", record.predicted);
 }
 
 void fields(Is<Result> auto& result, auto visit) {

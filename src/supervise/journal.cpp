@@ -9,13 +9,17 @@
 namespace warpgauge::supervise {
 namespace {
 
-enum Kind : char { kDescribe = 'D', kBegin = 'B', kFinish = 'F', kGiveUp = 'G' };
+enum Kind : char { kDescribe = 'D', kBegin = 'B', kFinish = 'F', kNotice = 'N', kGiveUp = 'G' };
 
 }  // namespace
 
 void Journal::describe(const Result& header) const { append(kDescribe, header); }
 void Journal::begin(const CaseRecord& record) const { append(kBegin, {.cases = {record}}); }
 void Journal::finish(const CaseRecord& record) const { append(kFinish, {.cases = {record}}); }
+
+void Journal::notice(const std::string& message) const {
+  append(kNotice, {.cases = {{.reason = message}}});
+}
 
 void Journal::give_up(const std::string& reason) const {
   append(kGiveUp, {.cases = {{.reason = reason}}});
@@ -42,6 +46,8 @@ void Replay::apply(std::string_view line) {
   } else if (line[0] == kFinish) {
     result.cases.push_back(std::move(event.cases.at(0)));
     unfinished.reset();
+  } else if (line[0] == kNotice) {
+    notices.insert(event.cases.at(0).reason.value_or(""));
   } else if (line[0] == kGiveUp) {
     gave_up = event.cases.at(0).reason;
   }

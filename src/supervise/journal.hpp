@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ class Journal {
   // If the process dies before finish(), this case is to blame.
   void begin(const CaseRecord& record) const;
   void finish(const CaseRecord& record) const;
+  // Something for the user to know; it is said once, however many processes repeat it.
+  void notice(const std::string& message) const;
   // Nothing can be measured, for this reason.
   void give_up(const std::string& reason) const;
 
@@ -31,6 +34,7 @@ class Journal {
 struct Replay {
   Result result;
   bool described = false;
+  std::set<std::string> notices;
   std::optional<CaseRecord> unfinished;
   std::optional<std::string> gave_up;
 

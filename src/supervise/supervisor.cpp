@@ -129,7 +129,7 @@ Outcome supervise(const Job& job, Interrupts& interrupts) {
   replay.result.complete = replay.result.cases.size() == job.cases;
   replay.result.wall_seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return {std::move(replay.result), signal, std::move(replay.gave_up)};
+  return {std::move(replay.result), signal, std::move(replay.gave_up), std::move(replay.notices)};
 }
 
 }  // namespace warpgauge::supervise

@@ -28,6 +28,7 @@ struct Outcome {
   Result result;
   int signal = 0;                      // that interrupted the run
   std::optional<std::string> gave_up;  // why the rest could not be measured
+  std::set<std::string> notices;
 };
 
 Outcome supervise(const Job& job, Interrupts& interrupts);

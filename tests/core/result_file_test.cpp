@@ -83,14 +83,15 @@ TEST_P(Recording, OpensWholeWithEveryProofMade) {
   ASSERT_FALSE(result.cases.empty());
   for (const CaseRecord& record : result.cases) {
     const Verdict of_kernel = record.kernel ? Verdict::passed : Verdict::not_applicable;
-    EXPECT_THAT(record.proofs, testing::FieldsAre(Verdict::passed, of_kernel, of_kernel,
-                                                  Verdict::passed, testing::_))
+    const Verdict of_time = record.rows.empty() ? Verdict::not_applicable : Verdict::passed;
+    const Verdict of_counts = record.predicted.empty() ? Verdict::unchecked : Verdict::passed;
+    EXPECT_THAT(record.proofs,
+                testing::FieldsAre(Verdict::passed, of_kernel, of_kernel, of_time, of_counts))
         << record.name;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200"),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200", "counters/h100"));
 
 }  // namespace
 }  // namespace warpgauge::test

@@ -77,7 +77,7 @@ TEST(Run, RefusesABadCallBeforeLookingForAGpu) {
        {std::pair<Strings, const char*>{{"run", "dram", "nothing"}, "no case matches 'nothing'"},
         {{"--benchmark_filter=nothing"}, "no case matches 'nothing'"},
         {{"run", "dram", "--benchmark_filter=spill"}, "both"},
-        {{"run", "--quick", "words:256"}, "leave --quick out"},
+        {{"run", "--quick", "placement.*words:256"}, "leave --quick out"},
         {{"run", "("}, "not a regular expression"},
         {{"run", "-o", "/none/out.json"}, "cannot write /none/out.json"},
         {{"--benchmark_out=/none/out.json"}, "cannot write /none/out.json"},

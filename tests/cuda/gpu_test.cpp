@@ -2,6 +2,8 @@
 #include <array>
 #include <csignal>
 
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -89,7 +91,8 @@ TEST_F(OnGpu, TheHostsCostOfLaunchingStaysOutOfTheTime) {
 TEST_F(OnGpu, EveryFamilyPassesAndRecordsItsClock) {
   const Result result = measure({kProgram, "run", "--quick", "--repetitions", "2"}, 0);
   for (const CaseRecord& record : result.cases) {
-    if (record.status == Status::skipped) continue;
+    if (record.status == Status::skipped || record.proofs.physics == Verdict::not_applicable)
+      continue;
     EXPECT_EQ(std::ranges::count(record.rows, "", &Row::aggregate_name), 2) << record.name;
     EXPECT_NEAR(record.rows.at(0).counters.at("sm_clock_hz") / result.device.max_sm_clock_hz, 1,
                 0.8);
@@ -102,6 +105,42 @@ TEST_F(OnGpu, EveryCaseIsRightAtOtherSizes) {
     if (record.status == Status::skipped) continue;
     EXPECT_EQ(record.proofs.output, Verdict::passed) << record.name;
   }
+}
+
+TEST_F(OnGpu, CountersCatchAWrongPrediction) {
+  const Finished finished =
+      run({kPlanted, "run", "--counters", "counted:", "sound:throughput", "-o", file});
+  if (finished.err.find("no hardware counters") != std::string::npos) GTEST_SKIP() << finished.err;
+  EXPECT_EQ(finished.code, 1);
+  const Result result = read_result(file);
+  EXPECT_THAT(result.cases.at(0).reason.value_or(""),
+              HasSubstr("counters proof: shared_load_wavefronts"));
+  EXPECT_EQ(result.cases.at(1).proofs.counters, Verdict::passed);
+}
+
+TEST_F(OnGpu, WithoutCuptiTheRunSaysSoOnceAndGoesOn) {
+  Dl_info another_library{};
+  dladdr(dlsym(RTLD_DEFAULT, "cos"), &another_library);
+  std::filesystem::create_symlink(
+      another_library.dli_fname, folder / ("libcupti.so." + std::to_string(CUDART_VERSION / 1000)));
+  const char* paths = std::getenv("LD_LIBRARY_PATH");
+  // The trap makes it take two processes.
+  const Finished finished =
+      run({kPlanted, "run", "--counters", "trap", "sound:throughput", "-o", file},
+          {"LD_LIBRARY_PATH=" + folder / "" + ":" + (paths == nullptr ? "" : paths)});
+  EXPECT_THAT(finished.err, HasSubstr("no hardware counters"));
+  EXPECT_EQ(finished.err.find("no hardware counters"), finished.err.rfind("no hardware counters"));
+  const CaseRecord sound = read_result(file).cases.at(1);
+  EXPECT_EQ(sound.status, Status::ok);
+  EXPECT_EQ(sound.proofs.counters, Verdict::unchecked);
+}
+
+TEST_F(OnGpu, ALargeFramesReservationIsGivenBack) {
+  const Result result =
+      measure({kProgram, "run", "layout/width:4/words:256", "reservation/frame_kib:2"}, 0);
+  const auto& seen = result.cases.at(1).observations;
+  EXPECT_GT(seen.at("reserved_bytes"), 0);  // so the larger frame before it was released
+  EXPECT_EQ(seen.at("returned_bytes"), seen.at("reserved_bytes"));
 }
 
 TEST_F(OnGpu, SpeaksGoogleBenchmarksCommandLine) {

@@ -55,6 +55,18 @@ TEST(PlacementProof, NamesEveryFigureThatIsOff) {
             "least 8");
 }
 
+TEST(CountersProof, AllowsFivePercent) {
+  const auto verdict = [](Prediction prediction, double counted) {
+    return prove_counters({prediction}, {{"dram_read_bytes", counted}}).verdict;
+  };
+  EXPECT_EQ(verdict({Counter::dram_read_bytes, 100}, 104), Verdict::passed);
+  EXPECT_EQ(verdict({Counter::dram_read_bytes, 100}, 94), Verdict::failed);
+  EXPECT_EQ(verdict({Counter::dram_read_bytes, 0, 100}, 4), Verdict::passed);
+  EXPECT_EQ(verdict({Counter::dram_read_bytes, 0, 100}, 6), Verdict::failed);
+  EXPECT_EQ(verdict({Counter::l1_hit_rate, 1}, 1), Verdict::unchecked);
+  EXPECT_EQ(prove_counters({}, {{"dram_read_bytes", 1}}).verdict, Verdict::unchecked);
+}
+
 TEST(Throttling, IdlenessAndChosenClocksAreNotIt) {
   EXPECT_THAT(throttle_reasons(0x1 | 0x2), testing::IsEmpty());
   EXPECT_THAT(throttle_reasons(0x4 | 0x20), testing::ElementsAre("power cap", "temperature"));

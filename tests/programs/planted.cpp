@@ -34,13 +34,21 @@ Case sum(Fault fault, std::uint64_t blocks = 3, const Buffer& cycles = nullptr) 
           .useful_bytes = bytes,
           .demands = {{Level::l1, bytes}},
           .placement = {.shared_bytes = kAny},
-          .code = {.holds = {{"LDS", kLoadsPerRound}}}};
+          .code = {.holds = {{"LDS", kLoadsPerRound}}},
+          .predictions = {predict(Counter::shared_load_wavefronts, bytes / 128)}};
 }
 
 // Shared-memory traffic, passed off as DRAM's.
 Case not_from_dram(const Device& device) {
   Case spec = sum(Fault::none, std::uint64_t{4} * device.sm_count);
   spec.demands.front().level = Level::dram;
+  return spec;
+}
+
+// A two-way bank conflict that is not there.
+Case no_conflict(const Device& /*device*/) {
+  Case spec = sum(Fault::none);
+  spec.predictions.front().value *= 2;
   return spec;
 }
 
@@ -84,6 +92,7 @@ Suite suite() {
   add("fault", "not_from_dram", not_from_dram);
   add("fault", "early_clock", with(Fault::early_clock, 1, cycle_counts(1)));
   add("fault", "trap", with(Fault::trap));
+  add("counted", "no_conflict", no_conflict);
   add("unfit", "shared", too_much_shared);
   add("unfit", "memory", too_much_memory);
   add("sound", "throughput", with(Fault::none));

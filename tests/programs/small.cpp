@@ -7,8 +7,11 @@ int main(int argc, char** argv) {
   for (warpgauge::Entry& entry : suite.entries) {
     entry.define = [define = entry.define](warpgauge::Device device) {
       device.sm_count = 1;
-      device.l2_bytes = 96 << 10;
-      return define(device);
+      device.slowdown = 64;
+      device.l2_bytes = 32 << 10;
+      warpgauge::Case spec = define(device);
+      spec.timed_share = 0;  // so short a launch is mostly its start-up
+      return spec;
     };
   }
   return warpgauge::run_program(argc, argv, suite);

@@ -1,0 +1,30 @@
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "report/findings_report.hpp"
+
+namespace warpgauge::cli {
+
+Command explain_command() {
+  const auto declare = [](Options& options) -> Action {
+    struct Call {
+      std::string file;
+      std::vector<std::string> ids;
+      report::Format format = report::Format::text;
+    };
+    const auto call = std::make_shared<Call>();
+    options.required("FILE", call->file, "A result file");
+    options.many("ID", call->ids, "The findings to print; all by default");
+    options.format(call->format);
+    return [call] {
+      print(report::render(findings::explain(read_result(call->file), call->ids), call->format));
+      return kFine;
+    };
+  };
+  return {"explain", "Answer questions about GPU memory from a result file",
+          "  warpgauge explain results/h100.json\n"
+          "  warpgauge explain gpu.json spill-cost bank-conflicts --format markdown",
+          declare};
+}
+
+}  // namespace warpgauge::cli

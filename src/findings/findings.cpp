@@ -1,0 +1,99 @@
+#include "findings/findings.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "findings/answers.hpp"
+
+namespace warpgauge::findings {
+namespace {
+
+struct Question {
+  const char* id;
+  const char* text;
+  Answer (*answer)(Evidence&);
+  const char* unit;
+  const char* families;  // whose cases it needs
+  const char* kernel;
+};
+
+constexpr std::array<Question, 20> kQuestions{{
+    {"memory-spaces", "Register, local, shared or global: how far apart are they?", memory_spaces,
+     "ratio", "placement latency", "placement"},
+    {"array-placement", "When does a variable or an array leave the registers?", array_placement,
+     "words", "frame", "frame"},
+    {"dynamic-index", "Where should a dynamically indexed array live?", dynamic_index, "ratio",
+     "placement", "placement"},
+    {"spill-cost", "What do spills cost, and when is more occupancy worth them?", spill_cost,
+     "ratio", "spill", "spill"},
+    {"local-interleave-bytes",
+     "Is a 64-bit local value interleaved across lanes as one unit or as two 32-bit words?",
+     local_interleave, "bytes", "layout", "layout"},
+    {"local-divergence", "What if lanes use different indices into a local array?",
+     local_divergence, "ratio", "coalescing", "coalescing"},
+    {"local-initialisation",
+     "Local and shared memory must be stored to before they are read. What does an initialiser "
+     "cost?",
+     local_initialisation, "ratio", "table", "table"},
+    {"local-privacy", "Can the host, or another thread, reach local memory?", local_privacy,
+     "addresses", "privacy", "frame"},
+    {"local-reservation", "How much device memory does a large frame take?", local_reservation,
+     "bytes", "reservation", "frame"},
+    {"kernel-parameters", "Where do a kernel's arguments live?", kernel_parameters, "bytes",
+     "parameters", "table"},
+    {"shared-staging", "Is going through shared memory faster than through a register?",
+     shared_staging, "ratio", "staging", "staging"},
+    {"bank-conflicts", "What does an n-way bank conflict cost?", bank_conflicts, "ratio", "banks",
+     "banks"},
+    {"load-blocking", "Does a load stall when issued or when first used?", load_blocking, "cycles",
+     "blocking", "blocking"},
+    {"store-blocking", "Do stores block?", store_blocking, "cycles", "blocking", "blocking"},
+    {"barrier-cost", "What does __syncthreads cost, and does it wait for loads in flight?",
+     barrier_cost, "cycles", "barrier", "blocking"},
+    {"latency-hiding", "How many warps, or loads in flight per thread, saturate DRAM?",
+     latency_hiding, "bytes", "hiding latency", "hiding"},
+    {"prefetch-gain", "When does double buffering pay, given the occupancy it costs?",
+     prefetch_gain, "ratio", "prefetch", "prefetch"},
+    {"uncoalesced-cost", "What does a stride or a misalignment cost?", uncoalesced_cost, "ratio",
+     "coalescing", "coalescing"},
+    {"per-thread-lists", "Each thread walks its own list: which layout?", per_thread_lists, "ratio",
+     "lists", "lists"},
+    {"broadcast-read", "All threads read the same sequence: from where?", broadcast_read, "ratio",
+     "broadcast", "broadcast"},
+}};
+
+Finding ask(const Question& question, const Result& result) {
+  Finding finding{question.id, question.text, question.unit,
+                  fmt::format("kernels/{}.cu", question.kernel)};
+  try {
+    Evidence evidence(result);
+    finding.answer = question.answer(evidence);
+    finding.cases = evidence.cited();
+  } catch (const Missing& lack) {
+    finding.missing =
+        fmt::format("This file cannot say: {}. Measure it with `warpgauge run {} -o FILE`.",
+                    lack.what(), question.families);
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> explain(const Result& result, const std::vector<std::string>& ids) {
+  std::vector<std::string> known;
+  std::ranges::transform(kQuestions, std::back_inserter(known), &Question::id);
+  std::vector<Finding> findings;
+  for (const std::string& id : ids.empty() ? known : ids) {
+    const auto place = std::ranges::find(known, id);
+    if (place == known.end()) {
+      throw std::runtime_error(
+          fmt::format("there is no finding '{}'; there are {}", id, fmt::join(known, ", ")));
+    }
+    findings.push_back(ask(kQuestions.at(place - known.begin()), result));
+  }
+  return findings;
+}
+
+}  // namespace warpgauge::findings

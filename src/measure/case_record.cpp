@@ -1,0 +1,61 @@
+#include "measure/case_record.hpp"
+
+#include <numeric>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "results/counters.hpp"
+
+namespace warpgauge::measure {
+
+void fail(CaseRecord& record, const std::string& reason) {
+  record.status = Status::failed;
+  record.reason = record.reason ? *record.reason + "; " + reason : reason;
+}
+
+void skip(CaseRecord& record, const std::string& reason) {
+  if (record.status == Status::failed) return;
+  record.status = Status::skipped;
+  record.reason = reason;
+}
+
+void note(CaseRecord& record, Verdict Proofs::*which, const char* name, Proof proof) {
+  record.proofs.*which = proof.verdict;
+  record.observations.merge(proof.observations);
+  if (proof.verdict == Verdict::failed)
+    fail(record, fmt::format("{} proof: {}", name, proof.reason));
+}
+
+std::map<std::string, double> counters_of(const Case& spec, const Device& device,
+                                          const Sample& sample) {
+  const auto work = static_cast<double>(spec.work.count);
+  std::map<std::string, double> values = {
+      {counters::kItemsPerSecond, work / sample.seconds},
+      {counters::kSmClockHz, sample.sm_clock_hz},
+      {counters::kThrottled, sample.throttled_by.empty() ? 0 : 1}};
+  if (spec.useful_bytes > 0) {
+    values[counters::kBytesPerSecond] = static_cast<double>(spec.useful_bytes) / sample.seconds;
+  }
+  if (const auto& cycles = sample.cycle_counts; !cycles.empty()) {
+    values[counters::kCyclesPerAccess] = std::accumulate(cycles.begin(), cycles.end(), 0.0) / work;
+  }
+  if (const auto peak = share_of_peak(spec, device, sample)) {
+    values[counters::kShareOfPeak] = peak->share;
+  }
+  return values;
+}
+
+void warn_of_throttling(const std::vector<Sample>& samples, CaseRecord& record) {
+  std::set<std::string> reasons;
+  int throttled = 0;
+  for (const Sample& sample : samples) {
+    reasons.insert(sample.throttled_by.begin(), sample.throttled_by.end());
+    if (!sample.throttled_by.empty()) ++throttled;
+  }
+  if (throttled == 0) return;
+  record.warnings.push_back(fmt::format("throttled in {} of {} samples ({})", throttled,
+                                        samples.size(), fmt::join(reasons, ", ")));
+}
+
+}  // namespace warpgauge::measure

@@ -1,0 +1,117 @@
+#include "report/findings_report.hpp"
+
+#include <sstream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace warpgauge::report {
+namespace {
+
+using findings::Finding;
+
+std::string whole_answer(const Finding& finding) {
+  return fmt::format("{}", fmt::join(finding.answer->sentences, " "));
+}
+
+std::string wrapped(const std::string& text) {
+  constexpr std::size_t kWidth = 100;
+  std::istringstream words(printable(text));
+  std::string lines;
+  std::string line = " ";
+  for (std::string word; words >> word;) {
+    if (line.size() + 1 + word.size() > kWidth) lines += std::exchange(line, " ") + '\n';
+    line += ' ' + word;
+  }
+  return lines + line + '\n';
+}
+
+// Some answers rest on a hundred cases; JSON and CSV name them all.
+std::string some_cases(const std::vector<std::string>& cases) {
+  constexpr std::ptrdiff_t kNamed = 4;
+  if (std::ssize(cases) <= kNamed) return fmt::format("{}", fmt::join(cases, ", "));
+  return fmt::format("{} and {} more", fmt::join(cases.begin(), cases.begin() + kNamed - 1, ", "),
+                     cases.size() - kNamed + 1);
+}
+
+std::string finding_as_prose(const Finding& finding, bool markdown) {
+  std::vector<std::string> paragraphs = {finding.missing};
+  if (finding.answer) {
+    paragraphs = {
+        whole_answer(finding),
+        fmt::format("What to do: {} The kernel is in {}.", finding.answer->advice, finding.kernel),
+        "Rests on: " + some_cases(finding.cases)};
+  }
+  std::string text =
+      markdown ? fmt::format("## {} (`{}`)\n", markdown_text(finding.question), finding.id)
+               : fmt::format("{}: {}\n", finding.id, finding.question);
+  for (const std::string& paragraph : paragraphs) {
+    text += markdown ? '\n' + markdown_text(paragraph) + '\n' : wrapped(paragraph);
+  }
+  return text;
+}
+
+std::string findings_as_json(const std::vector<Finding>& findings) {
+  auto list = nlohmann::ordered_json::array();
+  for (const Finding& finding : findings) {
+    auto& entry = list.emplace_back();
+    for (const char* key :
+         {"id", "question", "answer", "advice", "value", "unit", "cases", "kernel", "missing"})
+      entry[key] = nullptr;
+    entry["id"] = finding.id;
+    entry["question"] = finding.question;
+    entry["unit"] = finding.unit;
+    entry["cases"] = finding.cases;
+    entry["kernel"] = finding.kernel;
+    if (finding.answer) {
+      entry["answer"] = whole_answer(finding);
+      entry["advice"] = finding.answer->advice;
+      entry["value"] = finding.answer->value;
+    } else {
+      entry["missing"] = finding.missing;
+    }
+  }
+  return nlohmann::ordered_json{{"findings", std::move(list)}}.dump(2, ' ', true) + '\n';
+}
+
+Table findings_table(const std::vector<Finding>& findings) {
+  Table table{
+      {{"id"}, {"question"}, {"answer"}, {"advice"}, {"value"}, {"unit"}, {"cases"}, {"missing"}}};
+  for (const Finding& finding : findings) {
+    const auto& answer = finding.answer;
+    table.rows.push_back({finding.id, finding.question, answer ? whole_answer(finding) : "",
+                          answer ? answer->advice : "",
+                          answer ? fmt::format("{}", answer->value) : "", finding.unit,
+                          fmt::format("{}", fmt::join(finding.cases, " ")), finding.missing});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string render(const std::vector<Finding>& findings, Format format) {
+  if (format == Format::json) return findings_as_json(findings);
+  if (format == Format::csv) return render(findings_table(findings), format);
+  std::string text;
+  for (const Finding& finding : findings) {
+    text += (text.empty() ? "" : "\n") + finding_as_prose(finding, format == Format::markdown);
+  }
+  return text;
+}
+
+std::string render_short(const std::vector<Finding>& findings, Format format) {
+  const bool markdown = format == Format::markdown;
+  std::string text;
+  for (const Finding& finding : findings) {
+    if (!finding.answer) continue;
+    const std::string& sentence = finding.answer->sentences.front();
+    text += markdown ? fmt::format("- **{}** {}\n", markdown_text(finding.question),
+                                   markdown_text(sentence))
+                     : finding.question + '\n' + wrapped(sentence);
+  }
+  if (text.empty()) return text;
+  return fmt::format("\n{}Findings (`warpgauge explain FILE` has more, and what to do)\n\n{}",
+                     markdown ? "## " : "", text);
+}
+
+}  // namespace warpgauge::report

@@ -1,0 +1,284 @@
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "findings/findings.hpp"
+#include "support/process.hpp"
+#include "support/sample_result.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+using testing::HasSubstr;
+
+// A made-up GPU on which every case of the suite is alike, until a test says otherwise.
+class Imagined {
+ public:
+  Imagined() {
+    static const Result kNames = read_result(WARPGAUGE_SOURCE_FOLDER "/results/h100.json");
+    result = result_of({});
+    result.device.max_threads_per_sm = 1000;
+    for (const CaseRecord& real : kNames.cases) {
+      CaseRecord& record = result.cases.emplace_back(measured_case(real.name, {1, 1, 1}));
+      record.kernel->stack_bytes = 0;
+      record.work->count = 512;
+      for (const auto& [name, value] : real.observations) record.observations[name] = 0;
+    }
+    figure("", 100);
+  }
+
+  // Each applies to the cases whose name, followed by "/", holds `part`.
+  // The figure is the rate in billions a second, and the cycles as well.
+  Imagined& figure(const std::string& part, double value, double spread = 0) {
+    return change(part, [=](CaseRecord& record) {
+      for (Row& row : record.rows) {
+        const double sample = value * (1 + spread * (row.repetition_index - 1));
+        row.counters["items_per_second"] = row.counters["bytes_per_second"] = sample * 1e9;
+        row.counters["cycles_per_access"] = sample;
+      }
+    });
+  }
+  Imagined& stack(const std::string& part, std::uint64_t bytes) {
+    return change(part, [=](CaseRecord& record) { record.kernel->stack_bytes = bytes; });
+  }
+  Imagined& observe(const std::string& part, const char* name, double value) {
+    return change(part, [=](CaseRecord& record) { record.observations[name] = value; });
+  }
+  Imagined& change(const std::string& part, const std::function<void(CaseRecord&)>& edit) {
+    for (CaseRecord& record : result.cases) {
+      if ((record.name + "/").find(part) != std::string::npos) edit(record);
+    }
+    return *this;
+  }
+
+  [[nodiscard]] findings::Finding finding(const char* id) const {
+    return findings::explain(result, {id}).at(0);
+  }
+
+  void expect(const char* id, double value, const Strings& phrases) const {
+    const findings::Finding found = finding(id);
+    ASSERT_TRUE(found.answer) << found.missing;
+    std::string text;
+    for (const std::string& sentence : found.answer->sentences) text += sentence + " ";
+    for (const std::string& phrase : phrases)
+      EXPECT_THAT(text + found.answer->advice, HasSubstr(phrase));
+    EXPECT_NEAR(found.answer->value, value, 1e-6 * value) << id;
+  }
+
+  Result result;
+};
+
+TEST(Explain, WherePrivateDataLives) {
+  Imagined()
+      .figure("space:registers", 2000)
+      .figure("space:shared", 500)
+      .expect("memory-spaces", 20, {"4.0 times as fast as shared", "does not fit in shared"});
+  Imagined()
+      .figure("space:registers", 50)
+      .expect("memory-spaces", 0.5, {"2.0 times as slow as local", "gain nothing"});
+
+  Imagined()
+      .stack("constant_index/words:256", 8)
+      .stack("frame/use:runtime", 8)
+      .stack("address_passed", 8)
+      .expect("array-placement", 240, {"local memory at 256", "even at 2 words", "even a scalar"});
+  Imagined().expect("array-placement", 256, {"Nothing that was tried left"});
+
+  Imagined()
+      .figure("space:shared", 900)
+      .figure("space:shared/words:256", 10)
+      .expect("dynamic-index", 9,
+              {"shared memory from 4 to 64 words and local memory at 256",
+               "Move a small array to shared"});
+  Imagined().expect("dynamic-index", 1, {"Leave a small array in local"});
+
+  Imagined()
+      .stack("budget:64", 8)
+      .figure("compute/live:72/to:local/budget:64", 20)
+      .figure("chase/live:72/to:local/budget:48", 140)
+      .expect("spill-cost", 5, {"at 64 registers takes 5.0 times", "48 registers are 40% faster"});
+  Imagined()
+      .stack("budget:64", 8)
+      .expect("spill-cost", 1, {"costs nothing measurable", "no budget beats 128"});
+
+  Imagined()
+      .stack("address_passed/grid_constant:no", 256)
+      .figure("address_passed/grid_constant:no", 10)
+      .expect("kernel-parameters", 256, {"copies a 64-word argument", "saves 90%", "Mark large"});
+  Imagined().expect("kernel-parameters", 0, {"however it is used"});
+}
+
+TEST(Explain, TheInterleaveFollowsTheKnees) {
+  const auto with_knees = [](std::initializer_list<int> first_misses) {
+    Imagined gpu;
+    int width = 2;
+    for (const int first_miss : first_misses) {
+      width *= 2;
+      for (const int words : {256, 512, 1024, 1536, 2048, 3072, 4096}) {
+        gpu.figure(
+            "layout/width:" + std::to_string(width) + "/words:" + std::to_string(words) + "/",
+            words < first_miss ? 30 : 300);
+      }
+    }
+    return gpu;
+  };
+  with_knees({1536, 1536, 1536}).expect("local-interleave-bytes", 4, {"As two 32-bit words"});
+  with_knees({1536, 2048, 1536}).expect("local-interleave-bytes", 4, {"As two 32-bit words"});
+  with_knees({1536, 3072, 3072}).expect("local-interleave-bytes", 8, {"As one unit"});
+  with_knees({1536, 3072, 9999}).expect("local-interleave-bytes", 16, {"beyond 4096"});
+  with_knees({1536, 1536, 1536})
+      .change("layout",
+              [](CaseRecord& record) {
+                record.counted = {{"local_load_sectors", 1024}};
+              })
+      .expect("local-interleave-bytes", 4, {"2.0 for 8 bytes"});
+  EXPECT_THAT(Imagined().finding("local-interleave-bytes").missing, HasSubstr("large enough"));
+}
+
+TEST(Explain, LocalMemory) {
+  Imagined()
+      .figure("distinct:32", 10)
+      .expect("local-divergence", 10, {"a load takes 10.0 times", "Keep a local index equal"});
+  Imagined().expect("local-divergence", 1, {"freely"});
+
+  Imagined()
+      .figure("table/in:local", 4)
+      .expect("local-initialisation", 25, {"takes 25.0 times", "use constant memory"});
+  Imagined()
+      .figure("table/in:shared", 50)
+      .expect("local-initialisation", 1, {"shared memory takes 2.0 times", "as good as any"});
+
+  Imagined()
+      .observe("privacy", "local_addresses", 1)
+      .observe("privacy", "threads_finding_own_contents", 512)
+      .expect("local-privacy", 1, {"No: 512 threads", "does not know the local"});
+  Imagined()
+      .observe("privacy", "local_addresses", 512)
+      .expect("local-privacy", 512, {"Yes: 512 threads", "512 addresses"});
+
+  Imagined()
+      .observe("frame_kib:32", "reserved_bytes", 3000 << 19)
+      .expect("local-reservation", 3000 << 19, {"took 1500 MiB", "all 100000 threads"});
+  Imagined().expect("local-reservation", 0, {"no special care"});
+}
+
+TEST(Explain, AccessPatterns) {
+  Imagined()
+      .figure("via:swizzled", 600)
+      .expect("shared-staging", 6, {"is as fast as one through", "by a swizzled tile"});
+  Imagined()
+      .figure("copy/via:tile", 120)
+      .figure("transpose/via:registers", 200)
+      .expect("shared-staging", 0.5,
+              {"20% faster than", "Copy through shared memory", "the direct way."});
+
+  Imagined()
+      .figure("ways:32", 4)
+      .expect("bank-conflicts", 25, {"32-way conflict takes 25.0 times", "Pad each row"});
+  Imagined()
+      .figure("banks/width:16", 200)
+      .expect("bank-conflicts", 1, {"need no care", "Elements of 16 bytes"});
+
+  Imagined()
+      .figure("stride:32", 5)
+      .figure("global/op:store/offset:4/", 80)
+      .expect("uncoalesced-cost", 20,
+              {"takes 25% longer for stores", "neighbouring lanes", "warp's stores"});
+  Imagined()
+      .figure("load/width:16", 150)
+      .expect("uncoalesced-cost", 1, {"In global memory, use elements of 16"});
+
+  Imagined().figure("layout:columns", 300).expect("per-thread-lists", 3, {"Use a column"});
+  Imagined().figure("layout:texture", 300).expect("per-thread-lists", 1, {"Use a 2D texture"});
+
+  Imagined()
+      .figure("from:constant/kib:1/", 400)
+      .expect("broadcast-read", 4, {"constant memory at 1 KiB and global memory from 4 to 60"});
+  Imagined().figure("shared_window", 400).expect("broadcast-read", 1, {"Use a window"});
+}
+
+TEST(Explain, Waiting) {
+  Imagined()
+      .figure("load:used", 200)
+      .expect("load-blocking", 0, {"When first used", "Issue loads early"});
+  Imagined()
+      .figure("load:used", 200)
+      .figure("pending/work:256", 200)
+      .expect("load-blocking", 100, {"When issued"});
+
+  Imagined().figure("step:store/", 5).expect("store-blocking", 5, {"No: "});
+  Imagined().expect("store-blocking", 100, {"Yes: "});
+
+  Imagined()
+      .figure("load:used", 300)
+      .expect("barrier-cost", 100, {"does not wait", "before the barrier"});
+  Imagined()
+      .figure("load:used", 300)
+      .figure("load:pending", 290)
+      .expect("barrier-cost", 100, {"it waits", "after the barrier"});
+
+  Imagined()
+      .figure("hiding/warps:64/loads:4", 1000)
+      .expect("latency-hiding", 64 * 4 * 128, {"4 at 64 warps", "32.0 KiB"});
+  Imagined().expect("latency-hiding", 4 * 128, {"1 at 4 warps"});
+
+  Imagined()
+      .figure("tma/stages:3/work:128/blocks_per_sm:1", 250)
+      .figure("double_buffer/work:32/tile_kib", 120)
+      .expect("prefetch-gain", 2.5,
+              {"TMA with 3 stages is 2.5 times", "a second buffer is 20% faster", "is undone"});
+  Imagined()
+      .observe("rung:register/", "load_overlaps_work", 1)
+      .expect("prefetch-gain", 1, {"nothing beats", "survives"});
+}
+
+TEST(Explain, ADifferenceWithinTheNoiseIsNone) {
+  Imagined()
+      .figure("layout:columns", 102)
+      .expect("per-thread-lists", 1, {"is as fast as a row", "Use a row"});
+  Imagined()
+      .figure("layout:columns", 120, 0.1)
+      .expect("per-thread-lists", 1, {"is as fast as a row"});
+  Imagined()
+      .figure("layout:columns", 120, 0.01)
+      .expect("per-thread-lists", 1.2, {"20% faster than a row"});
+}
+
+TEST(Explain, AFailedCaseIsNoEvidence) {
+  Imagined gpu;
+  gpu.change("layout:texture", [](CaseRecord& record) { record.status = Status::failed; });
+  EXPECT_THAT(gpu.finding("per-thread-lists").missing, HasSubstr("lists/layout:texture failed"));
+}
+
+TEST(Explain, SaysWhatToRunWhereTheFileLacksTheCases) {
+  const Folder folder;
+  const std::string file =
+      folder.write("run.json", to_json(result_of({measured_case("a/b", {1})})));
+  const auto output = nlohmann::json::parse(warpgauge({"explain", file, "--format", "json"}).out);
+  ASSERT_EQ(output["findings"].size(), 20);
+  for (const auto& finding : output["findings"]) {
+    EXPECT_TRUE(finding["answer"].is_null() && finding["value"].is_null()) << finding["id"];
+  }
+  EXPECT_THAT(warpgauge({"explain", file, "bank-conflicts"}).out,
+              testing::ContainsRegex("run\\s+banks"));
+  const Finished mistyped = warpgauge({"explain", file, "banks"});
+  EXPECT_EQ(mistyped.code, 2);
+  EXPECT_THAT(mistyped.err, HasSubstr("bank-conflicts"));
+}
+
+TEST(Explain, AnswersEverythingFromBothRecordings) {
+  for (const std::string name : {"h100", "h200"}) {
+    const auto findings =
+        findings::explain(read_result(WARPGAUGE_SOURCE_FOLDER "/results/" + name + ".json"));
+    EXPECT_EQ(findings.at(0).id, "memory-spaces");
+    for (const findings::Finding& finding : findings) {
+      ASSERT_TRUE(finding.answer) << finding.missing;
+      EXPECT_THAT(finding.answer->sentences.size(), testing::AnyOf(2, 3)) << finding.id;
+      EXPECT_FALSE(finding.cases.empty()) << finding.id;
+      EXPECT_TRUE(std::filesystem::exists(WARPGAUGE_SOURCE_FOLDER "/" + finding.kernel))
+          << finding.kernel;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpgauge::test
