@@ -35,8 +35,9 @@ Case read_sequence(const Point& point, const Device& device) {
   const std::uint64_t threads = blocks * kernel::kThreads;
   const std::uint64_t reads = threads * words * passes;
   const Buffer values = input(kernel::kMostWords, sequence);
-  // How wide the loads are, and whether they go to uniform registers, is the compiler's choice.
-  const char* load = source == Source::global ? "LDG" : window ? "LDS" : "LDC|ULDC|LDCU";
+  // How wide the constant loads are, and whether they go to uniform registers, is the compiler's
+  // choice.
+  const char* load = source == Source::global ? "LDG.128" : window ? "LDS.128" : "LDC|ULDC|LDCU";
   Case spec{
       .setup = {launch(kernel::fill_constant, values)},
       .launch =

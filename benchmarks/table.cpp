@@ -95,8 +95,9 @@ Case look_up_argument(const Point& point, const Device& device) {
 std::vector<Experiment> experiments() {
   return {Experiment("table", "What does it cost to initialise a 64-word table where it lives?")
               .axis("in", {"local", "shared", "constant", "global"})
-              .axis("lookups", {4, 32, 256})
-              .quick([](const Point& point) { return point.number("lookups") == 4; })
+              // With fewer, the rate at which blocks start would be the limit.
+              .axis("lookups", {16, 64, 256})
+              .quick([](const Point& point) { return point.number("lookups") == 16; })
               .define(look_up),
           Experiment("parameters", "When is a 64-word argument copied to local memory?")
               .axis("use", {"constant_index", "runtime_index", "address_passed"})

@@ -1,17 +1,22 @@
 #include "broadcast.hpp"
 #include "common.cuh"
+#include "hash.hpp"
 
 namespace warpgauge::kernels::broadcast {
 
-__constant__ uint32_t constant_sequence[kMostWords];
+__constant__ alignas(16) uint32_t constant_sequence[kMostWords];
 
-template <typename Word>
-__device__ uint32_t sum_window(Word word) {
+// Where all lanes are at one place, they read four words at a time.
+template <int Count>
+__device__ uint32_t sum_window(const uint32_t* window) {
   uint32_t sum = 0;
 #pragma unroll 1
   for (int first = 0; first < kThreads; first += kUnroll) {
 #pragma unroll
-    for (int i = 0; i < kUnroll; ++i) sum += word(first + i) ^ threadIdx.x;
+    for (int i = 0; i < kUnroll; i += Count) {
+      const Vector<Count> vector = *reinterpret_cast<const Vector<Count>*>(window + first + i);
+      for (const uint32_t word : vector.words) sum += word ^ threadIdx.x;
+    }
   }
   return sum;
 }
@@ -20,19 +25,22 @@ template <Source From>
 __global__ void __launch_bounds__(kThreads)
     read(const uint32_t* __restrict__ sequence, uint32_t* sums, uint32_t words, uint32_t passes) {
   uint32_t sum = 0;
+  // Blocks start at different places; in step, they would share every miss.
+  uint32_t first = scramble(blockIdx.x) % (words / kThreads) * kThreads;
 #pragma unroll 1
-  for (uint32_t left = passes * words, first = 0; left > 0; left -= kThreads) {
+  for (uint32_t left = passes * words; left > 0; left -= kThreads) {
     if constexpr (From == Source::global) {
-      sum += sum_window([from = sequence + first](int i) { return from[i]; });
+      sum += sum_window<4>(sequence + first);
     } else if constexpr (From == Source::shared_window) {
-      __shared__ uint32_t window[kThreads];
+      __shared__ alignas(16) uint32_t window[kThreads];
       window[threadIdx.x] = sequence[first + threadIdx.x];
       __syncthreads();
-      sum += sum_window([](int i) { return window[i]; });
+      sum += sum_window<4>(window);
       __syncthreads();
+    } else if constexpr (From == Source::constant) {
+      sum += sum_window<4>(constant_sequence + first);
     } else {
-      const uint32_t ahead = From == Source::constant_divergent ? threadIdx.x % kWarpSize : 0;
-      sum += sum_window([from = constant_sequence + first + ahead](int i) { return from[i]; });
+      sum += sum_window<1>(constant_sequence + first + threadIdx.x % kWarpSize);
     }
     first = first + kThreads == words ? 0 : first + kThreads;
   }

@@ -1,6 +1,7 @@
 #include "findings/evidence.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -26,6 +27,19 @@ Option best_of(const std::vector<Option>& options) {
 const CaseRecord* Evidence::find(const std::string& name) const {
   const auto found = std::ranges::find(result_.cases, name, &CaseRecord::name);
   return found != result_.cases.end() && found->status == Status::ok ? &*found : nullptr;
+}
+
+std::string Evidence::caveat() const {
+  const auto doubtful = std::ranges::count_if(cited_, [this](const std::string& name) {
+    const CaseRecord& cited = *find(name);
+    const Proofs& proofs = cited.proofs;
+    const std::array verdicts{proofs.output, proofs.placement, proofs.code, proofs.physics};
+    return !cited.warnings.empty() || std::ranges::count(verdicts, Verdict::unchecked) > 0;
+  });
+  if (doubtful == 0) return "";
+  return fmt::format(
+      "Take care: {} of the {} cases behind this have a warning or an unchecked proof.", doubtful,
+      cited_.size());
 }
 
 std::vector<Step> Evidence::series(const std::string& before, const std::string& after,

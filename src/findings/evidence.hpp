@@ -39,13 +39,15 @@ struct Option {
 // The first that is no slower than the fastest, beyond the noise. So list the simplest first.
 Option best_of(const std::vector<Option>& options);
 
-// Only cases that passed their proofs are evidence. Asking for any other throws Missing.
+// A case that failed or was skipped is no evidence: asking for it throws Missing.
 class Evidence {
  public:
   explicit Evidence(const Result& result) : result_(result) {}
 
   [[nodiscard]] const Device& device() const { return result_.device; }
   [[nodiscard]] const std::vector<std::string>& cited() const { return cited_; }
+  // What is doubtful about the cited cases; empty if nothing is.
+  [[nodiscard]] std::string caveat() const;
   [[nodiscard]] bool has(const std::string& name) const { return find(name) != nullptr; }
   // The cases called `before`, a number, `after`; in rising order, and at least `fewest`.
   [[nodiscard]] std::vector<Step> series(const std::string& before, const std::string& after = "",

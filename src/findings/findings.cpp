@@ -4,6 +4,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "findings/answers.hpp"
 
@@ -71,6 +72,8 @@ Finding ask(const Question& question, const Result& result) {
     Evidence evidence(result);
     finding.answer = question.answer(evidence);
     finding.cases = evidence.cited();
+    if (const std::string caveat = evidence.caveat(); !caveat.empty())
+      finding.answer->sentences.push_back(caveat);
   } catch (const Missing& lack) {
     finding.missing =
         fmt::format("This file cannot say: {}. Measure it with `warpgauge run {} -o FILE`.",

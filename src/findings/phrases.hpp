@@ -5,16 +5,15 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "findings/evidence.hpp"
 
 namespace warpgauge::findings {
 
-using fmt::format;
-
 // Three or four significant digits.
 inline std::string number(double value) {
-  return format("{:.{}f}", value, value >= 100 ? 0 : value >= 1 ? 1 : 2);
+  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 1 ? 1 : 2);
 }
 inline std::string number(Figure figure) { return number(figure.value); }
 
@@ -27,8 +26,8 @@ inline std::string speed(Figure a, Figure b) {
   if (factor == 1) return "as fast as";
   if (factor >= 1.5) return number(factor) + " times as fast as";
   if (factor <= 1 / 1.5) return number(1 / factor) + " times as slow as";
-  return factor > 1 ? format("{:.0f}% faster than", 100 * (factor - 1))
-                    : format("{:.0f}% slower than", 100 * (1 - factor));
+  return factor > 1 ? fmt::format("{:.0f}% faster than", 100 * (factor - 1))
+                    : fmt::format("{:.0f}% slower than", 100 * (1 - factor));
 }
 
 // "The change ...", of the rates before and after it.
@@ -36,8 +35,8 @@ inline std::string cost(Figure before, Figure after) {
   const double factor = ratio(before, after);
   if (factor == 1) return "costs nothing measurable";
   if (factor >= 1.5) return "takes " + number(factor) + " times as long";
-  return factor > 1 ? format("takes {:.0f}% longer", 100 * (factor - 1))
-                    : format("saves {:.0f}% of the time", 100 * (1 - factor));
+  return factor > 1 ? fmt::format("takes {:.0f}% longer", 100 * (factor - 1))
+                    : fmt::format("saves {:.0f}% of the time", 100 * (1 - factor));
 }
 
 // "a, b and c"
@@ -45,7 +44,7 @@ inline std::string listed(std::vector<std::string> items) {
   if (items.size() < 2) return items.empty() ? "" : items.front();
   const std::string last = items.back();
   items.pop_back();
-  return format("{} and {}", fmt::join(items, ", "), last);
+  return fmt::format("{} and {}", fmt::join(items, ", "), last);
 }
 
 template <typename Items, typename Describe>
@@ -63,9 +62,9 @@ std::string winners(const std::vector<Step>& sizes, const char* unit, Winner win
   for (std::size_t first = 0, last = 0; first < sizes.size(); first = ++last) {
     const std::string label = winner_at(sizes[first].number);
     while (last + 1 < sizes.size() && winner_at(sizes[last + 1].number) == label) ++last;
-    spans.push_back(first == last ? format("{} at {} {}", label, sizes[first].number, unit)
-                                  : format("{} from {} to {} {}", label, sizes[first].number,
-                                           sizes[last].number, unit));
+    spans.push_back(first == last ? fmt::format("{} at {} {}", label, sizes[first].number, unit)
+                                  : fmt::format("{} from {} to {} {}", label, sizes[first].number,
+                                                sizes[last].number, unit));
   }
   return listed(std::move(spans));
 }
@@ -73,7 +72,7 @@ std::string winners(const std::vector<Step>& sizes, const char* unit, Winner win
 // "123 for a, 456 for b and 789 for c"
 inline std::string rates_of(const std::vector<Option>& options) {
   return listed(options, [](const Option& option) {
-    return format("{} for {}", number(option.rate), option.label);
+    return fmt::format("{} for {}", number(option.rate), option.label);
   });
 }
 

@@ -8,7 +8,7 @@ namespace warpgauge::findings {
 namespace {
 
 std::string placement_case(std::string_view space, int words, std::string_view index) {
-  return format("placement/space:{}/words:{}/index:{}", space, words, index);
+  return fmt::format("placement/space:{}/words:{}/index:{}", space, words, index);
 }
 
 std::vector<Option> homes(Evidence& evidence, int words, std::string_view index) {
@@ -22,10 +22,13 @@ std::vector<Option> homes(Evidence& evidence, int words, std::string_view index)
   return options;
 }
 
-std::vector<Step> budgets(const Evidence& evidence, std::string_view workload) {
+// From the roomiest, which must not spill.
+std::vector<Step> budgets(Evidence& evidence, std::string_view workload) {
   std::vector<Step> steps =
-      evidence.series(format("spill/workload:{}/live:72/to:local/budget:", workload), "", 2);
+      evidence.series(fmt::format("spill/workload:{}/live:72/to:local/budget:", workload), "", 2);
   std::ranges::reverse(steps);
+  if (evidence.kernel(steps.front().name).stack_bytes > 0)
+    throw Missing("it has no budget that does not spill");
   return steps;
 }
 
@@ -35,18 +38,19 @@ std::string spills_in_arithmetic(Evidence& evidence, double& first_cost) {
   const auto first = std::ranges::find_if(
       steps, [&](const Step& step) { return evidence.kernel(step.name).stack_bytes > 0; });
   if (first == steps.end())
-    return format("No budget down to {} registers made 72 live floats spill.", steps.back().number);
+    return fmt::format("No budget down to {} registers made 72 live floats spill.",
+                       steps.back().number);
   first_cost = ratio(roomy, evidence.rate(first->name));
   std::string text =
-      format("In a loop bound by arithmetic, spilling 72 live floats at {} registers {}",
-             first->number, cost(roomy, evidence.rate(first->name)));
+      fmt::format("In a loop bound by arithmetic, spilling 72 live floats at {} registers {}",
+                  first->number, cost(roomy, evidence.rate(first->name)));
   const std::string to_shared =
-      format("spill/workload:compute/live:72/to:shared/budget:{}", first->number);
+      fmt::format("spill/workload:compute/live:72/to:shared/budget:{}", first->number);
   if (evidence.has(to_shared))
-    text += format("; spilling to shared memory {}", cost(roomy, evidence.rate(to_shared)));
+    text += fmt::format("; spilling to shared memory {}", cost(roomy, evidence.rate(to_shared)));
   if (first->number != steps.back().number) {
-    text += format("; a budget of {} {}", steps.back().number,
-                   cost(roomy, evidence.rate(steps.back().name)));
+    text += fmt::format("; a budget of {} {}", steps.back().number,
+                        cost(roomy, evidence.rate(steps.back().name)));
   }
   return text + ".";
 }
@@ -59,23 +63,26 @@ Answer memory_spaces(Evidence& evidence) {
     spaces.push_back(evidence.option(space, placement_case(space, 16, "constant")));
   }
   const auto latency = [&](const char* level) {
-    return number(evidence.cycles(format("latency/level:{}", level)));
+    return number(evidence.cycles(fmt::format("latency/level:{}", level)));
   };
   const Figure local = spaces[2].rate;
   const Option second = best_of({spaces[2], spaces[3], spaces[1]});
   return {
-      {format("For updating a 16-word array, registers are {} shared memory and {} local memory, "
-              "which is {} global memory.",
-              speed(spaces[0].rate, spaces[1].rate), speed(spaces[0].rate, local),
-              speed(local, spaces[3].rate)),
-       format("In billions of updates a second, that is {}.", rates_of(spaces)),
-       format("A dependent step takes {} cycles in registers, {} from shared memory, {} from local "
-              "and {} from global memory in L1, {} from L2 and {} from DRAM.",
-              latency("registers"), latency("shared"), latency("local"), latency("l1"),
-              latency("l2"), latency("dram"))},
+      {fmt::format(
+           "For updating a 16-word array, registers are {} shared memory and {} local memory, "
+           "which is {} global memory.",
+           speed(spaces[0].rate, spaces[1].rate), speed(spaces[0].rate, local),
+           speed(local, spaces[3].rate)),
+       fmt::format("In billions of updates a second, that is {}.", rates_of(spaces)),
+       fmt::format(
+           "A dependent step takes {} cycles in registers, {} from shared memory, {} from local "
+           "and {} from global memory in L1, {} from L2 and {} from DRAM.",
+           latency("registers"), latency("shared"), latency("local"), latency("l1"), latency("l2"),
+           latency("dram"))},
       above(spaces[0].rate, second.rate)
-          ? format("Keep hot data in registers, and what does not fit in {} memory.", second.label)
-          : format("Registers gain nothing over {} memory for this work.", second.label),
+          ? fmt::format("Keep hot data in registers, and what does not fit in {} memory.",
+                        second.label)
+          : fmt::format("Registers gain nothing over {} memory for this work.", second.label),
       ratio(spaces[0].rate, local)};
 }
 
@@ -86,7 +93,7 @@ Answer array_placement(Evidence& evidence) {
   };
   const auto fate = [&](const char* use) {
     Fate found;
-    for (const Step& step : evidence.series(format("frame/use:{}/words:", use))) {
+    for (const Step& step : evidence.series(fmt::format("frame/use:{}/words:", use))) {
       if (evidence.kernel(step.name).stack_bytes == 0) {
         found.largest_kept = step.number;
       } else if (found.smallest_moved == 0) {
@@ -97,14 +104,14 @@ Answer array_placement(Evidence& evidence) {
   };
   const auto told = [](Fate found) {
     if (found.smallest_moved == 0)
-      return format("stays in registers up to {} words, the most tried", found.largest_kept);
+      return fmt::format("stays in registers up to {} words, the most tried", found.largest_kept);
     if (found.largest_kept == 0) {
       return found.smallest_moved == 1
                  ? std::string("goes to local memory, even a scalar")
-                 : format("goes to local memory, even at {} words", found.smallest_moved);
+                 : fmt::format("goes to local memory, even at {} words", found.smallest_moved);
     }
-    return format("stays in registers up to {} words and uses local memory at {}",
-                  found.largest_kept, found.smallest_moved);
+    return fmt::format("stays in registers up to {} words and uses local memory at {}",
+                       found.largest_kept, found.smallest_moved);
   };
   const Fate constant = fate("constant_index");
   const Fate runtime = fate("runtime_index");
@@ -115,14 +122,15 @@ Answer array_placement(Evidence& evidence) {
   if (passed.smallest_moved != 0)
     remedies.emplace_back("inline functions that take an array's address");
   if (constant.smallest_moved != 0)
-    remedies.push_back(format("stay below {} live words", constant.smallest_moved));
-  return {{format("With constant indices an array {}; with a run-time index it {}.", told(constant),
-                  told(runtime)),
-           format("A variable whose address goes to an inlined function {}; if the function is not "
-                  "inlined, it {}.",
-                  told(fate("address_inlined")), told(passed))},
+    remedies.push_back(fmt::format("stay below {} live words", constant.smallest_moved));
+  return {{fmt::format("With constant indices an array {}; with a run-time index it {}.",
+                       told(constant), told(runtime)),
+           fmt::format(
+               "A variable whose address goes to an inlined function {}; if the function is not "
+               "inlined, it {}.",
+               told(fate("address_inlined")), told(passed))},
           remedies.empty() ? "Nothing that was tried left the registers."
-                           : format("To keep an array in registers, {}.", listed(remedies)),
+                           : fmt::format("To keep an array in registers, {}.", listed(remedies)),
           static_cast<double>(std::max(constant.largest_kept, runtime.largest_kept))};
 }
 
@@ -131,22 +139,24 @@ Answer dynamic_index(Evidence& evidence) {
   const Figure shared = evidence.rate(placement_case("shared", 16, "lane"));
   const std::vector<Step> sizes = evidence.series("placement/space:local/words:", "/index:lane");
   const auto fastest = [&](std::string_view index) {
-    return winners(sizes, "words",
-                   [&](int words) { return best_of(homes(evidence, words, index)).label; });
+    return winners(sizes, "words", [&](int words) {
+      const std::vector<Option> options = homes(evidence, words, index);
+      return best_of(options).label + (options.size() == 1 ? ", the only one that ran," : "");
+    });
   };
   const Option best = best_of(small);
   const Option largest = best_of(homes(evidence, sizes.back().number, "lane"));
   return {
-      {format(
+      {fmt::format(
            "With an index per lane, a 16-word array manages, in billions of updates a second, {}.",
            rates_of(small)),
-       format("The fastest home is {}, where it leaves {:.0f}% occupancy.", fastest("lane"),
-              evidence.occupancy_percent(largest.name)),
+       fmt::format("The fastest home is {}; at {} words that leaves {:.0f}% occupancy.",
+                   fastest("lane"), sizes.back().number, evidence.occupancy_percent(largest.name)),
        fastest("uniform") == fastest("lane")
            ? "The same holds with one index for the whole warp."
-           : format("With one index for the whole warp it is {}.", fastest("uniform"))},
+           : fmt::format("With one index for the whole warp it is {}.", fastest("uniform"))},
       best.label == "local memory" ? "Leave a small array in local memory."
-                                   : format("Move a small array to {}.", best.label),
+                                   : fmt::format("Move a small array to {}.", best.label),
       ratio(shared, small.front().rate)};
 }
 
@@ -155,30 +165,40 @@ Answer spill_cost(Evidence& evidence) {
   const std::string arithmetic = spills_in_arithmetic(evidence, first_cost);
   std::vector<Option> chase;
   for (const Step& step : budgets(evidence, "chase"))
-    chase.push_back(evidence.option(std::to_string(step.number), step.name));
+    chase.push_back(evidence.option("", step.name));
+  for (const Step& step :
+       evidence.series("spill/workload:chase/live:72/to:shared/budget:", "", 0)) {
+    chase.push_back(evidence.option(", spilling to shared memory,", step.name));
+  }
+  const Option& roomy = chase.front();
   const Option best = best_of(chase);
-  const bool fewer_win = best.name != chase.front().name;
+  const bool fewer_win = best.name != roomy.name;
+  const int registers = evidence.kernel(best.name).registers;
   const std::string waiting =
-      fewer_win
-          ? format(
-                "In a loop that waits for loads, {} registers are {} {}: occupancy rises from "
-                "{:.0f}% to {:.0f}%, with {} bytes of stack for spills.",
-                best.label, speed(best.rate, chase.front().rate), chase.front().label,
-                evidence.occupancy_percent(chase.front().name),
-                evidence.occupancy_percent(best.name), evidence.kernel(best.name).stack_bytes)
-          : format("In a loop that waits for loads, no budget beats {} registers.", best.label);
-  return {{arithmetic, waiting},
-          format("{}; where it waits for memory, {}.",
-                 first_cost > 1 ? "Where the hot loop computes, give it the registers it asks for"
-                                : "A few spills do a computing loop no harm",
-                 fewer_win ? format("try launch bounds that leave {} registers", best.label)
-                           : "do not trade registers for occupancy"),
-          first_cost};
+      fewer_win ? fmt::format(
+                      "In a loop that waits for loads, {} registers{} are {} the {} that it asks "
+                      "for: occupancy rises from {:.0f}% to {:.0f}%.",
+                      registers, best.label, speed(best.rate, roomy.rate),
+                      evidence.kernel(roomy.name).registers, evidence.occupancy_percent(roomy.name),
+                      evidence.occupancy_percent(best.name))
+                : fmt::format(
+                      "In a loop that waits for loads, no budget beats the {} registers that it "
+                      "asks for.",
+                      registers);
+  return {
+      {arithmetic, waiting},
+      fmt::format("{}; where it waits for memory, {}.",
+                  first_cost > 1 ? "Where the hot loop computes, give it the registers it asks for"
+                                 : "A few spills do a computing loop no harm",
+                  fewer_win ? fmt::format("try launch bounds that leave {} registers{} and measure",
+                                          registers, best.label)
+                            : "do not trade registers for occupancy"),
+      first_cost};
 }
 
 Answer kernel_parameters(Evidence& evidence) {
   const auto name = [](const char* use, const char* grid_constant) {
-    return format("parameters/use:{}/grid_constant:{}", use, grid_constant);
+    return fmt::format("parameters/use:{}/grid_constant:{}", use, grid_constant);
   };
   std::vector<std::string> in_place;
   std::vector<std::string> copied;
@@ -194,27 +214,27 @@ Answer kernel_parameters(Evidence& evidence) {
     (plain == 0 ? in_place : copied).emplace_back(label);
     if (plain == 0) continue;
     mends = mends || marked < plain;
-    effects.push_back(format(
+    effects.push_back(fmt::format(
         "with {}, marking it __grid_constant__ leaves {} of the {} bytes of stack and {}", label,
         marked, plain, cost(evidence.rate(name(use, "no")), evidence.rate(name(use, "yes")))));
   }
   if (copied.empty()) {
     return {{"A 64-word argument is read in place, from constant memory, however it is used.",
-             format("Marked __grid_constant__ and passed by address, it {}.",
-                    cost(evidence.rate(name("address_passed", "no")),
-                         evidence.rate(name("address_passed", "yes"))))},
+             fmt::format("Marked __grid_constant__ and passed by address, it {}.",
+                         cost(evidence.rate(name("address_passed", "no")),
+                              evidence.rate(name("address_passed", "yes"))))},
             "Pass arguments by value freely.",
             0};
   }
-  return {
-      {format("Every thread copies a 64-word argument to local memory with {}{}.", listed(copied),
-              in_place.empty() ? ""
-                               : format("; with {} it is read in place, from constant memory",
-                                        listed(in_place))),
-       format("But {}.", listed(effects))},
-      mends ? "Mark large arguments `const __grid_constant__`."
-            : "Pass large arguments through a pointer to global memory.",
-      static_cast<double>(largest_copy)};
+  return {{fmt::format(
+               "Every thread copies a 64-word argument to local memory with {}{}.", listed(copied),
+               in_place.empty() ? ""
+                                : fmt::format("; with {} it is read in place, from constant memory",
+                                              listed(in_place))),
+           fmt::format("But {}.", listed(effects))},
+          mends ? "Mark large arguments `const __grid_constant__`."
+                : "Pass large arguments through a pointer to global memory.",
+          static_cast<double>(largest_copy)};
 }
 
 }  // namespace warpgauge::findings

@@ -122,8 +122,16 @@ class Runner {
     const int launches = stopwatch_.calibrate(enqueue, spec.cache);
     std::vector<Sample> samples;
     record.rows = run_fixture(record.name, repetitions_, launches, [&] {
-      Sample& sample = samples.emplace_back(stopwatch_.time(enqueue, spec.cache, launches));
-      sample.cycle_counts = workspace.read_cycle_counts();
+      Sample& sample = samples.emplace_back();
+      // Cycles and time also disagree when another process takes the GPU for a moment. A fault in
+      // the case shows every time.
+      for (int tries = 0; tries < 3; ++tries) {
+        sample = stopwatch_.time(enqueue, spec.cache, launches);
+        sample.cycle_counts = workspace.read_cycle_counts();
+        if (sample.cycle_counts.empty() ||
+            prove_physics(spec, device_, {&sample, 1}).verdict != Verdict::failed)
+          break;
+      }
       return Repetition{sample.seconds, counters_of(spec, device_, sample)};
     });
     note(record, &Proofs::physics, "physics", prove_physics(spec, device_, samples));

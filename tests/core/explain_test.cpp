@@ -17,6 +17,7 @@ class Imagined {
     static const Result kNames = read_result(WARPGAUGE_SOURCE_FOLDER "/results/h100.json");
     result = result_of({});
     result.device.max_threads_per_sm = 1000;
+    result.device.peak_dram_bytes_per_second = 100e9;
     for (const CaseRecord& real : kNames.cases) {
       CaseRecord& record = result.cases.emplace_back(measured_case(real.name, {1, 1, 1}));
       record.kernel->stack_bytes = 0;
@@ -95,10 +96,10 @@ TEST(Explain, WherePrivateDataLives) {
       .stack("budget:64", 8)
       .figure("compute/live:72/to:local/budget:64", 20)
       .figure("chase/live:72/to:local/budget:48", 140)
-      .expect("spill-cost", 5, {"at 64 registers takes 5.0 times", "48 registers are 40% faster"});
+      .expect("spill-cost", 5, {"at 64 registers takes 5.0 times", "are 40% faster than the 24"});
   Imagined()
       .stack("budget:64", 8)
-      .expect("spill-cost", 1, {"costs nothing measurable", "no budget beats 128"});
+      .expect("spill-cost", 1, {"costs nothing measurable", "no budget beats"});
 
   Imagined()
       .stack("address_passed/grid_constant:no", 256)
@@ -123,6 +124,7 @@ TEST(Explain, TheInterleaveFollowsTheKnees) {
   };
   with_knees({1536, 1536, 1536}).expect("local-interleave-bytes", 4, {"As two 32-bit words"});
   with_knees({1536, 2048, 1536}).expect("local-interleave-bytes", 4, {"As two 32-bit words"});
+  with_knees({1024, 1536, 1024}).expect("local-interleave-bytes", 4, {"As two 32-bit words"});
   with_knees({1536, 3072, 3072}).expect("local-interleave-bytes", 8, {"As one unit"});
   with_knees({1536, 3072, 9999}).expect("local-interleave-bytes", 16, {"beyond 4096"});
   with_knees({1536, 1536, 1536})
@@ -241,6 +243,21 @@ TEST(Explain, ADifferenceWithinTheNoiseIsNone) {
   Imagined()
       .figure("layout:columns", 120, 0.01)
       .expect("per-thread-lists", 1.2, {"20% faster than a row"});
+}
+
+TEST(Explain, DrawsNoConclusionFromCasesThatCannotShowIt) {
+  EXPECT_THAT(Imagined().stack("spill", 8).finding("spill-cost").missing,
+              HasSubstr("does not spill"));
+  EXPECT_THAT(Imagined().figure("load:none", 10).finding("load-blocking").missing,
+              HasSubstr("too short"));
+  EXPECT_THAT(Imagined().figure("hiding", 10).finding("latency-hiding").missing,
+              HasSubstr("DRAM peak"));
+  Imagined()
+      .change("shared/words:256", [](CaseRecord& record) { record.status = Status::skipped; })
+      .expect("dynamic-index", 1, {"the only one that ran, at 256"});
+  Imagined()
+      .change("layout:rows", [](CaseRecord& record) { record.warnings = {"throttled"}; })
+      .expect("per-thread-lists", 1, {"1 of the 3 cases"});
 }
 
 TEST(Explain, AFailedCaseIsNoEvidence) {
