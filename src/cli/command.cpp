@@ -9,6 +9,24 @@
 #include "version.hpp"
 
 namespace warpgauge::cli {
+namespace {
+
+void add_format_option(CLI::App& app, const std::string& names, report::Format& value,
+                       std::map<std::string, report::Format> formats) {
+  using report::Format;
+  formats.insert({{"text", Format::text},
+                  {"console", Format::text},
+                  {"markdown", Format::markdown},
+                  {"csv", Format::csv},
+                  {"json", Format::json}});
+  app.add_option_function<std::string>(
+         names, [&value, formats](const std::string& name) { value = formats.at(name); },
+         "How to print; text (or console) by default")
+      ->check(CLI::IsMember(formats))
+      ->take_last();
+}
+
+}  // namespace
 
 void Options::required(const std::string& name, std::string& value, const std::string& help) {
   app_.add_option(name, value, help)->required();
@@ -41,17 +59,11 @@ void Options::accept(const std::string& names, const std::string& only_value,
 }
 
 void Options::format(report::Format& value, const std::string& names) {
-  using report::Format;
-  static const std::map<std::string, Format> kFormats = {{"text", Format::text},
-                                                         {"console", Format::text},
-                                                         {"markdown", Format::markdown},
-                                                         {"csv", Format::csv},
-                                                         {"json", Format::json}};
-  app_.add_option_function<std::string>(
-          names, [&value](const std::string& name) { value = kFormats.at(name); },
-          "How to print; text (or console) by default")
-      ->check(CLI::IsMember(kFormats))
-      ->take_last();
+  add_format_option(app_, names, value, {});
+}
+
+void Options::gate_format(report::Format& value) {
+  add_format_option(app_, "--format", value, {{"junit", report::Format::junit}});
 }
 
 int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands) try {

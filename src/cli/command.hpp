@@ -30,6 +30,8 @@ class Options {
   // An option that can only confirm what happens anyway.
   void accept(const std::string& names, const std::string& only_value, const std::string& help);
   void format(report::Format& value, const std::string& names = "--format");
+  // The same, and junit too.
+  void gate_format(report::Format& value);
 
  private:
   CLI::App& app_;

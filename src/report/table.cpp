@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -45,17 +46,28 @@ std::string as_text(const Table& table) {
   return text;
 }
 
+std::string markdown_line(const Cells& cells) {
+  return fmt::format("| {} |\n", fmt::join(cells, " | "));
+}
+
 std::string as_markdown(const Table& table) {
   std::vector<Cells> lines = escaped_lines(table, markdown_text);
   Cells rule;
   for (const Column& column : table.columns) rule.emplace_back(column.numeric ? "--:" : "---");
   lines.insert(lines.begin() + 1, rule);
   std::string text;
-  for (const Cells& cells : lines) text += fmt::format("| {} |\n", fmt::join(cells, " | "));
+  for (const Cells& cells : lines) text += markdown_line(cells);
   return text;
 }
 
+bool is_number(std::string_view text) {
+  double value = 0;
+  return text.find_first_not_of("0123456789.e+-") == std::string_view::npos &&
+         std::from_chars(text.begin(), text.end(), value).ptr == text.end();
+}
+
 std::string csv_field(std::string_view cell) {
+  if (is_number(cell)) return std::string(cell);
   std::string text = printable(cell);
   const std::size_t first = text.find_first_not_of(' ');
   if (first != std::string::npos && text.find_first_of("=+-@") == first) text.insert(0, "'");
@@ -84,6 +96,12 @@ std::string as_json(const Table& table) {
          '\n';
 }
 
+std::string valid_utf8(std::string_view text) {
+  using Json = nlohmann::ordered_json;
+  if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) return std::string(text);
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 }  // namespace
 
 void Table::drop_empty_columns() {
@@ -100,7 +118,31 @@ std::string render(const Table& table, Format format) {
   return format == Format::json ? as_json(table) : as_text(table);
 }
 
-std::string printable(std::string_view text) {
+std::string markdown_within(const Table& table, std::size_t max_bytes) {
+  constexpr std::size_t kLongestCell = 500;
+  constexpr std::size_t kRoomForLastLine = 100;
+  std::string text = as_markdown({table.columns});
+  for (std::size_t shown = 0; shown < table.rows.size(); ++shown) {
+    Cells cells = table.rows[shown];
+    for (std::string& cell : cells) cell = markdown_text(shortened(cell, kLongestCell));
+    const std::string line = markdown_line(cells);
+    if (text.size() + line.size() + kRoomForLastLine > max_bytes) {
+      return text + fmt::format("\n{} more did not fit; `--format text` lists all.\n",
+                                table.rows.size() - shown);
+    }
+    text += line;
+  }
+  return text;
+}
+
+std::string shortened(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
+  while (max_bytes > 0 && (text[max_bytes] & 0xC0) == 0x80) --max_bytes;  // inside a character
+  return std::string(text.substr(0, max_bytes)) + "...";
+}
+
+std::string printable(std::string_view raw) {
+  const std::string text = valid_utf8(raw);
   std::string safe;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
