@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "results/own_key.hpp"
 #include "results/schema.hpp"
 
 namespace warpgauge {
@@ -67,22 +68,26 @@ Row decode_row(const Json& json) {
   return row;
 }
 
-std::vector<CaseRecord> decode_cases(const Json& cases, const Json& rows) {
-  std::map<std::string, std::vector<Row>> rows_of;
-  for (const Json& row : rows.get_ref<const Json::array_t&>()) {
-    const auto name = row.at("run_name").get<std::string>();
-    if (!cases.contains(name)) throw std::runtime_error("there is a row but no case for " + name);
-    if (!row.value("error_occurred", false)) rows_of[name].push_back(decode_row(row));
-  }
+std::vector<CaseRecord> decode_cases(const Json& cases) {
   std::multimap<double, CaseRecord> in_order;
   for (const auto& [name, json] : cases.get_ref<const Json::object_t&>()) {
-    CaseRecord record{.name = name, .rows = std::move(rows_of[name])};
+    CaseRecord record{.name = name};
     decode(json, record);
     in_order.emplace(json.value("index", 0.0), std::move(record));
   }
   std::vector<CaseRecord> records;
   for (auto& [index, record] : in_order) records.push_back(std::move(record));
   return records;
+}
+
+void decode_rows(const Json& rows, std::vector<CaseRecord>& records) {
+  std::map<std::string, CaseRecord*> by_name;
+  for (CaseRecord& record : records) by_name[record.name] = &record;
+  for (const Json& row : rows.get_ref<const Json::array_t&>()) {
+    const auto name = row.at("run_name").get<std::string>();
+    if (!by_name.contains(name)) throw std::runtime_error("there is a row but no case for " + name);
+    if (!row.value("error_occurred", false)) by_name[name]->rows.push_back(decode_row(row));
+  }
 }
 
 // The parser copes with any depth, but copying and printing a value recurse.
@@ -112,20 +117,25 @@ Json parse(std::string_view text) {
 
 }  // namespace
 
-Result parse_result(std::string_view json) try {
-  const Json file = parse(json);
-  if (!file.contains("warpgauge")) {
-    throw std::runtime_error("it is not a warpgauge result: it has no \"warpgauge\" key");
-  }
-  const Json& own = file["warpgauge"];
+Result decode_own_key(const Json& own) {
   if (own.at("format_version") != kFormatVersion) {
     throw std::runtime_error(
         fmt::format("it has format version {}, and this warpgauge reads version {}",
                     own["format_version"].dump(), kFormatVersion));
   }
-  Result result{.context = file.at("context").dump(),
-                .cases = decode_cases(own.at("cases"), file.at("benchmarks"))};
+  Result result{.cases = decode_cases(own.at("cases"))};
   decode(own, result);
+  return result;
+}
+
+Result parse_result(std::string_view json) try {
+  const Json file = parse(json);
+  if (!file.contains("warpgauge")) {
+    throw std::runtime_error("it is not a warpgauge result: it has no \"warpgauge\" key");
+  }
+  Result result = decode_own_key(file["warpgauge"]);
+  result.context = file.at("context").dump();
+  decode_rows(file.at("benchmarks"), result.cases);
   return result;
 } catch (const Json::exception& error) {
   throw std::runtime_error(fmt::format("it is malformed: {}", error.what()));

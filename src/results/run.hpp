@@ -1,0 +1,61 @@
+// One process's file from any Google Benchmark program, reduced to a line per case.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpgauge/result.hpp"
+
+namespace warpgauge {
+
+// From the best to the worst. An untimed case of ours has observations instead.
+enum class State { timed, untimed, skipped, zero_time, error, failed_proof };
+std::string_view to_string(State state);
+
+struct Measurement {
+  std::string name;
+  State state = State::timed;
+  std::string message;            // why it was skipped or failed
+  std::optional<double> time_ns;  // the median of the repetitions that went well
+  int repetitions = 0;
+  int threads = 1;
+  // How the repetitions scatter, as a fraction of the time: their standard deviation, and the same
+  // estimated from the median deviation, which a stray repetition does not move.
+  double spread = 0;
+  double core_spread = 0;
+  std::map<std::string, double> counters;  // medians; "cpu_time", in nanoseconds, is one too
+  const CaseRecord* record = nullptr;      // in our files: into Run::own
+
+  [[nodiscard]] bool ran() const { return state <= State::untimed; }
+  [[nodiscard]] bool failed() const { return state >= State::zero_time; }
+  [[nodiscard]] std::optional<double> counter(const std::string& counter_name) const;
+};
+
+struct Run {
+  std::string path;
+  bool cut_off = false;                        // then `cases` is from the rows that are whole
+  std::map<std::string, std::string> context;  // its plain values, as text
+  std::shared_ptr<const Result> own;           // what our files add; its cases have no rows
+  std::vector<Measurement> cases;
+};
+
+// Throws std::runtime_error, with the path and the cause, unless there is at least one case.
+Run read_run(const std::filesystem::path& path);
+// Throws likewise for a file that is cut off, or whose run was interrupted.
+void require_complete(const Run& run);
+
+// A folder stands for the .json files in it, in the order of their names.
+std::vector<std::filesystem::path> result_files(const std::vector<std::string>& paths);
+
+// One of our runs, with a row of medians and one of variation per case.
+Result summary_of(const Run& run);
+
+// Of at least one value.
+double median_of(std::vector<double> values);
+
+}  // namespace warpgauge
