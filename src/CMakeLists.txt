@@ -13,10 +13,25 @@ target_link_libraries(warpgauge_code PUBLIC warpgauge::headers fmt::fmt)
 # Everything that needs no CUDA.
 add_library(warpgauge_core STATIC "${version_source}")
 warpgauge_sources(warpgauge_core cli
+  ab.cpp
+  check.cpp
   command.cpp
+  compare.cpp
   explain.cpp
+  gate_options.cpp
   progress.cpp
   show.cpp)
+warpgauge_sources(warpgauge_core compare
+  blame.cpp
+  comparison.cpp
+  environment.cpp
+  gate.cpp
+  gate_case.cpp
+  matching.cpp
+  policy.cpp
+  rounds.cpp
+  shell_command.cpp
+  statistics.cpp)
 warpgauge_sources(warpgauge_core findings
   access_patterns.cpp
   evidence.cpp
@@ -25,13 +40,21 @@ warpgauge_sources(warpgauge_core findings
   private_data.cpp
   waiting.cpp)
 warpgauge_sources(warpgauge_core report
+  comparison_report.cpp
+  figures.cpp
   findings_report.cpp
+  gate_report.cpp
+  junit.cpp
   run_report.cpp
   table.cpp)
 warpgauge_sources(warpgauge_core results
+  case_rows.cpp
   output_file.cpp
   read.cpp
   result.cpp
+  row_stream.cpp
+  run.cpp
+  strict_json.cpp
   write.cpp)
 warpgauge_sources(warpgauge_core supervise
   interrupts.cpp
@@ -40,7 +63,7 @@ warpgauge_sources(warpgauge_core supervise
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(NOT WARPGAUGE_CUDA)
   return()

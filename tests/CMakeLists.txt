@@ -27,6 +27,15 @@ warpgauge_tests(core
   supervisor_test.cpp)
 gtest_discover_tests(core_tests)
 
+warpgauge_tests(compare
+  ab_test.cpp
+  check_test.cpp
+  compare_test.cpp
+  property_test.cpp
+  reader_test.cpp
+  report_test.cpp)
+gtest_discover_tests(compare_tests)
+
 if(NOT WARPGAUGE_CUDA)
   return()
 endif()

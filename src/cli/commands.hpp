@@ -19,6 +19,11 @@ Command prove_command(const Suite& suite);
 // These work from files, and are in the build without CUDA too.
 Command show_command();
 Command explain_command();
-inline std::vector<Command> file_commands() { return {show_command(), explain_command()}; }
+Command compare_command();
+Command check_command();
+Command ab_command();
+inline std::vector<Command> file_commands() {
+  return {show_command(), explain_command(), compare_command(), check_command(), ab_command()};
+}
 
 }  // namespace warpgauge::cli

@@ -6,7 +6,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
+
+#include "report/json_text.hpp"
 
 namespace warpgauge::report {
 namespace {
@@ -92,8 +93,7 @@ std::string as_json(const Table& table) {
     Json& object = cases.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) object[table.columns[i].heading] = row[i];
   }
-  return Json{{"cases", std::move(cases)}}.dump(2, ' ', true, Json::error_handler_t::replace) +
-         '\n';
+  return json_text({{"cases", std::move(cases)}});
 }
 
 std::string valid_utf8(std::string_view text) {

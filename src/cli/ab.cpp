@@ -1,0 +1,69 @@
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/gate_options.hpp"
+#include "compare/rounds.hpp"
+
+namespace warpgauge::cli {
+namespace {
+
+struct AbCall {
+  compare::RoundsPlan plan{.tell = tell};
+  GateOptions gate;
+};
+
+// A candidate that crashes or hangs is a bad subject. A baseline that does is a bad input.
+int report_mishap(const compare::Mishap& mishap, const GateOptions& gate,
+                  compare::Judgement judgement) {
+  using Kind = compare::Ending::Kind;
+  const auto [kind, number] = mishap.ending;
+  tell(mishap.message);
+  if (kind == Kind::interrupted) return 128 + number;
+  if (kind == Kind::exited) return number == kNoGpu ? kNoGpu : kBadCall;
+  if (!mishap.in_candidate) return kBadCall;
+  judgement.cases.push_back({.name = "candidate command",
+                             .verdict = kind == Kind::crashed ? compare::CaseVerdict::crashed
+                                                              : compare::CaseVerdict::timed_out,
+                             .notes = {mishap.message}});
+  return gate.announce(judgement);
+}
+
+int alternate_and_judge(const AbCall& call) {
+  const compare::Policy policy = call.gate.policy();
+  const compare::Rounds rounds = compare::run_rounds(call.plan);
+  if (rounds.mishap) {
+    return report_mishap(*rounds.mishap, call.gate,
+                         {.verdict = compare::GateVerdict::fail,
+                          .threshold = policy.threshold,
+                          .baseline_files = rounds.baseline.size(),
+                          .candidate_files = rounds.candidate.size()});
+  }
+  compare::Judgement judgement = compare::judge(rounds.baseline, rounds.candidate, policy);
+  judgement.notes.insert(judgement.notes.end(), rounds.notes.begin(), rounds.notes.end());
+  return call.gate.announce(judgement);
+}
+
+}  // namespace
+
+Command ab_command() {
+  const auto declare = [](Options& options) -> Action {
+    const auto call = std::make_shared<AbCall>();
+    options.required("--baseline", call->plan.baseline,
+                     "A shell command that runs a Google Benchmark program. It is given "
+                     "--benchmark_out, unless it writes to $WARPGAUGE_OUT itself");
+    options.required("--candidate", call->plan.candidate, "The same, for the code under test");
+    options.number("--rounds", call->plan.rounds, 1, 999, "Runs of each command; 5 by default");
+    options.number("--timeout", call->plan.timeout_seconds, 1, 1'000'000,
+                   "Seconds after which one run counts as hung; 1800 by default");
+    options.text("-o,--output", call->plan.folder,
+                 "The folder for results and logs; a new warpgauge-ab-* by default");
+    call->gate.declare(options);
+    return [call] { return alternate_and_judge(*call); };
+  };
+  return {"ab", "Run two benchmark commands in turn, then judge as `check` does",
+          "  warpgauge ab --baseline 'old/warpgauge run' --candidate 'build/warpgauge run'\n"
+          "  warpgauge ab --baseline old/bench --candidate new/bench --rounds 7 -o runs",
+          declare};
+}
+
+}  // namespace warpgauge::cli

@@ -1,0 +1,38 @@
+#include "cli/gate_options.hpp"
+
+#include "report/gate_report.hpp"
+
+namespace warpgauge::cli {
+
+void GateOptions::declare(Options& options) {
+  options.text("--threshold", threshold_, "The slowdown that is tolerated; 1% by default");
+  options.text("--require-resolution", resolution_,
+               "Exit 3 if a case is too noisy to show this slowdown, such as 5%");
+  options.text("--config", config_, "A JSON file of thresholds and ignores by pattern");
+  options.flag("--allow-missing", allow_missing_, "A case that vanished does not fail");
+  options.flag("--allow-different-devices", allow_different_devices_, "Judge across GPU models");
+  options.gate_format(format_);
+}
+
+compare::Policy GateOptions::policy() const {
+  compare::Policy policy = config_ ? compare::read_policy(*config_) : compare::Policy{};
+  if (threshold_) policy.threshold = compare::parse_percentage(*threshold_, "--threshold");
+  if (resolution_) {
+    policy.required_resolution = compare::parse_percentage(*resolution_, "--require-resolution");
+  }
+  policy.allow_missing = allow_missing_;
+  policy.allow_different_devices = allow_different_devices_;
+  return policy;
+}
+
+int GateOptions::announce(const compare::Judgement& judgement) const {
+  print(report::render(judgement, format_));
+  // These two have no place for what concerns the whole run.
+  if (format_ == report::Format::csv || format_ == report::Format::junit) {
+    for (const std::string& note : judgement.notes) tell(note);
+  }
+  if (judgement.verdict == compare::GateVerdict::fail) return kSubjectIsBad;
+  return judgement.verdict == compare::GateVerdict::pass ? kFine : kCannotTell;
+}
+
+}  // namespace warpgauge::cli

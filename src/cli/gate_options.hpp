@@ -1,0 +1,29 @@
+// What `check` and `ab` share: the options that set the policy, and how the verdict is given.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/command.hpp"
+#include "compare/gate.hpp"
+
+namespace warpgauge::cli {
+
+class GateOptions {
+ public:
+  void declare(Options& options);
+  // Throws for a bad value or config file.
+  [[nodiscard]] compare::Policy policy() const;
+  // Prints the report, and returns the exit code.
+  [[nodiscard]] int announce(const compare::Judgement& judgement) const;
+
+ private:
+  std::optional<std::string> threshold_;
+  std::optional<std::string> resolution_;
+  std::optional<std::string> config_;
+  bool allow_missing_ = false;
+  bool allow_different_devices_ = false;
+  report::Format format_ = report::Format::text;
+};
+
+}  // namespace warpgauge::cli

@@ -1,0 +1,19 @@
+// What differs between the machines and toolchains that made some runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/run.hpp"
+
+namespace warpgauge::compare {
+
+struct Difference {
+  std::string property;
+  std::vector<std::string> values;  // one per run; empty where the run does not say
+  bool moves_gpu_time = false;
+};
+
+std::vector<Difference> differences(const std::vector<const Run*>& runs);
+
+}  // namespace warpgauge::compare

@@ -1,0 +1,33 @@
+// Which case in one run is which in another, and whether the two did the same work.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/run.hpp"
+
+namespace warpgauge::compare {
+
+// One case in one run.
+struct Sighting {
+  std::size_t file = 0;  // the run's place in the list
+  const Run* run = nullptr;
+  const Measurement* measurement = nullptr;
+};
+
+// A case's sightings, in the order of the runs.
+using Sightings = std::vector<Sighting>;
+
+// The cases in the order of their first appearance. The library writes Iterations() and
+// Repetitions() into a name; names that differ only so are one case, unless a run has both.
+std::vector<Sightings> match_cases(const std::vector<const Run*>& runs);
+
+// Why the two times mean different things, if they do.
+std::optional<std::string> why_incomparable(const Sighting& before, const Sighting& after);
+std::optional<std::string> footprint_change(const Measurement& before, const Measurement& after);
+
+// The case's time, had it done as much work as `reference`. It must have a time.
+double time_for_work_of(const Measurement& measurement, const Measurement& reference);
+
+}  // namespace warpgauge::compare
