@@ -114,7 +114,7 @@ void conclude(Judgement& judgement, const Policy& policy) {
   const CaseVerdict worst = judgement.cases.front().verdict;
   if (fails(worst)) {
     judgement.verdict = GateVerdict::fail;
-  } else if (worst == CaseVerdict::unresolved || (policy.required_resolution && !compared)) {
+  } else if (worst == CaseVerdict::inconclusive || (policy.required_resolution && !compared)) {
     judgement.verdict = GateVerdict::inconclusive;
   }
 }
@@ -131,9 +131,9 @@ auto badness(const CaseJudgement& result) {
 
 std::string_view to_string(CaseVerdict verdict) {
   constexpr std::array<std::string_view, 16> kNames = {
-      "crashed",     "timed_out",  "regression",   "failed_proof", "error",   "zero_time",
-      "missing",     "unresolved", "inconclusive", "not_compared", "removed", "added",
-      "improvement", "ok",         "skipped",      "ignored"};
+      "crashed",     "timed_out",    "regression", "failed_proof", "error",   "zero_time",
+      "missing",     "inconclusive", "noisy",      "not_compared", "removed", "added",
+      "improvement", "ok",           "skipped",    "ignored"};
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 

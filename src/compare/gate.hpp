@@ -21,8 +21,8 @@ enum class CaseVerdict {
   error,
   zero_time,
   missing,
-  unresolved,    // too noisy for the resolution that was required
-  inconclusive,  // slower than the threshold, but within the noise
+  inconclusive,  // too noisy for the resolution that was required
+  noisy,         // slower than the threshold, but within the noise
   not_compared,
   removed,  // missing, which was allowed
   added,

@@ -51,8 +51,8 @@ std::vector<ProcessTime> times_of(const Sightings& side, const Measurement& refe
 CaseVerdict verdict_of(const Estimate& found, double threshold, std::optional<double> required) {
   if (found.slower()) return CaseVerdict::regression;
   if (found.faster()) return CaseVerdict::improvement;
-  if (required && found.resolution > *required) return CaseVerdict::unresolved;
-  return found.change > threshold ? CaseVerdict::inconclusive : CaseVerdict::ok;
+  if (required && found.resolution > *required) return CaseVerdict::inconclusive;
+  return found.change > threshold + kRounding ? CaseVerdict::noisy : CaseVerdict::ok;
 }
 
 // Both sides ran. Baseline files from before a change of revision or size are left out.
@@ -124,7 +124,7 @@ std::vector<std::string> causes(const GateCase& subject, const GateSetting& sett
   Blame found = blame(subject.baseline, subject.candidate);
   std::vector<std::string> all = std::move(found.code);
   const bool moved = (fails(verdict) && verdict != CaseVerdict::missing) ||
-                     verdict == CaseVerdict::inconclusive || verdict == CaseVerdict::improvement;
+                     verdict == CaseVerdict::noisy || verdict == CaseVerdict::improvement;
   if (!moved) return all;
   if (found.same_code) all.emplace_back("same machine code");
   all.insert(all.end(), found.conditions.begin(), found.conditions.end());

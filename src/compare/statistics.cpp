@@ -12,22 +12,20 @@
 namespace warpgauge::compare {
 namespace {
 
-// For all cases together, if each were slower by exactly its threshold.
-constexpr double kFalseAlarmRate = 0.01;
+// For all cases together, if each were slower by exactly its threshold. Well under the 1% that
+// is aimed at, because real noise is not normal.
+constexpr double kFalseAlarmRate = 0.0025;
 // What separate processes may differ by, however well the repetitions within each agree.
-constexpr double kUnseenNoise = 0.03;
-// Processes can differ by more than the repetitions, or the two processes, at hand suggest.
-constexpr double kCaution = 1.5;
+constexpr double kUnseenNoise = 0.025;
 // A doubling, less what noise may take from it.
 constexpr double kGrossRatio = 1.75;
 constexpr double kGrossBeyondThreshold = 1.1;
-// So that rounding cannot decide a change of exactly the threshold.
-constexpr double kRounding = 1e-9;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 struct Side {
   double processes = 0;
   double mean = 0;
+  double time = 0;  // the mean as a time
   double fastest = 0;
   double slowest = 0;
   double between = 0;  // variances: of the processes,
@@ -42,6 +40,7 @@ Side side_of(std::vector<ProcessTime> times) {
             .fastest = std::log(times.front().time),
             .slowest = std::log(times.back().time)};
   for (const ProcessTime& process : times) side.mean += std::log(process.time) / side.processes;
+  side.time = times.front().time * std::exp(side.mean - side.fastest);  // exact for one process
   double median_variance = 0;
   for (const ProcessTime& process : times) {
     const double core = std::pow(process.core_spread, 2) / side.processes;
@@ -83,8 +82,8 @@ double measured_margin(const Side& a, const Side& b, double alpha) {
 double assumed_margin(const Side& a, const Side& b, double alpha) {
   if (a.within_freedom == 0 || b.within_freedom == 0) return kNever;
   const double variance = std::max(a.within + b.within, 2 * std::max(a.between, b.between));
-  return std::hypot(kUnseenNoise, kCaution * std::sqrt(variance) *
-                                      critical_t(a.within_freedom + b.within_freedom, alpha));
+  return std::hypot(kUnseenNoise,
+                    std::sqrt(variance) * critical_t(a.within_freedom + b.within_freedom, alpha));
 }
 
 // The change that needs no test: about a doubling, with clear air between the two sides.
@@ -109,9 +108,9 @@ Estimate estimate(const std::vector<ProcessTime>& baseline,
   }
   const double needed =
       std::min(std::log1p(threshold) + margin, gross_change(before, after, threshold));
-  return {.baseline = std::exp(before.mean),
-          .candidate = std::exp(after.mean),
-          .change = std::expm1(after.mean - before.mean),
+  return {.baseline = before.time,
+          .candidate = after.time,
+          .change = after.time / before.time - 1,
           .resolution = std::expm1(needed) + kRounding};
 }
 

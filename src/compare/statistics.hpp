@@ -17,6 +17,8 @@ struct ProcessTime {
 
 // With fewer on a side, the noise between processes is assumed and not only measured.
 inline constexpr std::size_t kEnoughProcesses = 3;
+// So that rounding cannot decide a change of exactly the threshold.
+inline constexpr double kRounding = 1e-9;
 
 struct Estimate {
   double baseline = 0;  // geometric means over the processes

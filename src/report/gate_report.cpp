@@ -162,7 +162,7 @@ JunitCase::Outcome junit_outcome(CaseVerdict verdict) {
   switch (verdict) {
     case CaseVerdict::regression:
     case CaseVerdict::missing:
-    case CaseVerdict::unresolved:
+    case CaseVerdict::inconclusive:
       return JunitCase::Outcome::failed;
     case CaseVerdict::not_compared:
     case CaseVerdict::removed:

@@ -90,9 +90,10 @@ void worsen(Measurement& measurement, State state, const std::string& message) {
   measurement.message = message;
 }
 
+// No clock gives a time outside these bounds, and within them no ratio overflows.
 bool has_time(const std::map<std::string, double>& figures) {
   const auto time = figures.find(kRealTime);
-  return time != figures.end() && time->second > 0;
+  return time != figures.end() && time->second > 1e-30 && time->second < 1e30;
 }
 
 }  // namespace
@@ -118,6 +119,9 @@ void CaseRows::add(const Json& row) {
     if (!has_time(figures)) return worsen(measurement, State::zero_time, "");
     for (const auto& [figure, value] : figures) gathered.repetitions[figure].push_back(value);
     gathered.aggregates.clear();
+  } else if (aggregate == "cv") {
+    if (const Json cv = row.value(kRealTime, Json()); cv.is_number())
+      measurement.cv = cv.get<double>();
   } else if (gathered.repetitions.empty()) {
     gathered.aggregates.try_emplace(aggregate, figures_of(row, name));
     gathered.aggregated = std::max(gathered.aggregated, count_at(row, "repetitions"));

@@ -129,8 +129,8 @@ Result summary_of(const Run& run) {
         measurement.record ? *measurement.record : CaseRecord{.name = measurement.name});
     if (!measurement.time_ns) continue;
     record.rows.push_back({.real_time = *measurement.time_ns, .counters = measurement.counters});
-    if (measurement.repetitions > 1) {
-      record.rows.push_back({.aggregate_name = "cv", .real_time = measurement.spread});
+    if (measurement.cv) {
+      record.rows.push_back({.aggregate_name = "cv", .real_time = *measurement.cv});
     }
   }
   return result;

@@ -28,6 +28,7 @@ struct Measurement {
   // estimated from the median deviation, which a stray repetition does not move.
   double spread = 0;
   double core_spread = 0;
+  std::optional<double> cv;                // as the file gives it
   std::map<std::string, double> counters;  // medians; "cpu_time", in nanoseconds, is one too
   const CaseRecord* record = nullptr;      // in our files: into Run::own
 
