@@ -1,0 +1,166 @@
+// Seeded. For a longer search, run with --gtest_repeat=N --gtest_shuffle, which varies the seed.
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "compare/fixtures.hpp"
+#include "compare/gate.hpp"
+#include "report/comparison_report.hpp"
+#include "report/gate_report.hpp"
+#include "results/strict_json.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+using Runs = std::vector<::warpgauge::Run>;
+// By process, case and repetition.
+using Times = std::vector<std::vector<std::vector<double>>>;
+
+class Property : public testing::Test {
+ protected:
+  std::size_t below(std::size_t limit) { return random() % limit; }
+  double noise(double sigma) { return std::exp(sigma * std::normal_distribution()(random)); }
+
+  ::warpgauge::Run read(const std::string& contents) const {
+    return read_run(folder.write("run.json", contents));
+  }
+
+  Times random_times() {
+    Times times(1 + below(5), std::vector<std::vector<double>>(4));
+    for (std::size_t c = 0; c < 4; ++c) {
+      const double centre = std::pow(100.0, c) * noise(0.2);
+      const double sigma = std::pow(0.1, 1 + below(4));
+      for (auto& process : times) {
+        process[c].resize(1 + below(5));
+        for (double& time : process[c]) time = centre * noise(sigma);
+      }
+    }
+    return times;
+  }
+
+  // `disguised` shuffles the files and the rows, and gives each row a unit of its own.
+  Runs runs_of(const Times& times, bool disguised) {
+    constexpr std::array kUnits = {"ns", "us", "ms", "s"};
+    Runs runs;
+    for (const auto& process : times) {
+      Strings all;
+      for (std::size_t c = 0; c < process.size(); ++c) {
+        for (const double time : process[c]) {
+          const std::size_t unit = disguised ? below(kUnits.size()) : 0;
+          all.push_back(rows(std::to_string(c), {time / std::pow(1e3, unit)}, "", kUnits.at(unit)));
+        }
+      }
+      if (disguised) std::ranges::shuffle(all, random);
+      runs.push_back(read(file_of(all)));
+    }
+    if (disguised) std::ranges::shuffle(runs, random);
+    return runs;
+  }
+
+  std::string mutated(std::string text) {
+    static const Strings kPieces = {"\"", "\\", "{",   "}",    "[",     "]",    ",",    ":",
+                                    "-",  "0",  "NaN", "e308", "e-320", "\x1b", "\xFF", "null"};
+    for (std::size_t edits = 1 + below(3); edits > 0; --edits) {
+      const std::string piece = below(4) == 0 ? text.substr(below(text.size()), below(40))
+                                              : kPieces[below(kPieces.size())];
+      text.replace(below(text.size()), below(3), piece);
+    }
+    return text;
+  }
+
+  Folder folder;
+  std::mt19937_64 random{static_cast<std::uint64_t>(
+      testing::GTEST_FLAG(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1)};
+};
+
+TEST_F(Property, ARunAgainstItselfNeverRegresses) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const Times times = random_times();
+    for (const auto& result :
+         compare::judge(runs_of(times, false), runs_of(times, true), {.threshold = 0}).cases) {
+      EXPECT_EQ(to_string(result.verdict), "ok") << trial;
+    }
+  }
+}
+
+TEST_F(Property, OrderAndTimeUnitNeverMatter) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const Times before = random_times();
+    const Times after = random_times();
+    const auto verdicts = [&](bool disguised) {
+      return report::render(
+          compare::judge(runs_of(before, disguised), runs_of(after, disguised), {}),
+          report::Format::text);
+    };
+    EXPECT_EQ(verdicts(false), verdicts(true)) << trial;
+  }
+}
+
+// Repetitions that agree closely must not pass for processes that do.
+TEST_F(Property, FalseAlarmsStayUnderOnePercentForAllCasesTogether) {
+  constexpr std::size_t kCases = 20;
+  const auto side = [&] {
+    std::vector<compare::ProcessTime> times(5);
+    for (auto& process : times) process = {noise(0.05), 0.001, 0.001, 5};
+    return times;
+  };
+  int alarms = 0;
+  for (std::size_t i = 0; i < 1000 * kCases; ++i) {
+    alarms += compare::estimate(side(), side(), 0, kCases).slower() ? 1 : 0;
+  }
+  EXPECT_LE(alarms, 10);  // 2.5 are expected; without the correction, 50
+}
+
+TEST_F(Property, TheResolutionIsWhatWelchsTestGives) {
+  // Logarithms of -0.01, 0 and 0.01 on both sides; t(0.9975, 4) is 5.5976 in the tables.
+  const std::vector<compare::ProcessTime> side = {{std::exp(-0.01)}, {1}, {std::exp(0.01)}};
+  EXPECT_NEAR(compare::estimate(side, side, 0.01, 1).resolution,
+              1.01 * std::exp(5.5976 * 0.01 * std::sqrt(2.0 / 3)) - 1, 1e-5);
+}
+
+TEST_F(Property, EveryCutOfAFileIsKnownAsOne) {
+  const std::string whole =
+      file_of({rows("a\\\"é", {1.5e-7, 2}, R"(, "x": -Infinity, "y": true)")});
+  for (std::size_t size = 1; size < whole.rfind('}'); ++size) {
+    EXPECT_THAT([&] { require_complete(read(whole.substr(0, size))); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr("cut off")))
+        << size;
+  }
+}
+
+TEST_F(Property, JsonPassesTheRepairUnchangedWhereverItsPiecesEnd) {
+  const std::string sample = file_of({rows("NaN\\", {1.25e-3}, R"(, "s": "\"\\ Infinity")")});
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::string json = mutated(sample);
+    if (!Json::accept(json)) continue;
+    const std::string text = std::string((1 << 16) - below(json.size()), ' ') + json;
+    StrictJson repaired(folder.write("run.json", text));
+    EXPECT_TRUE(std::string(std::istreambuf_iterator<char>(&repaired), {}) == text) << json;
+  }
+}
+
+TEST_F(Property, ADamagedFileIsRefusedByNameOrJudgedSanely) {
+  const Strings samples = {
+      own_file({measured_case("a", {1e6, 2e6})}),
+      file_of({rows("a", {1.5, 2.5}, R"(, "x": NaN)"), rows("b", {0}, kErrored),
+               R"({"name": "c_mean", "real_time": 2.5})",
+               R"({"name": "c_stddev", "real_time": 0.5})"})};
+  for (int trial = 0; trial < 600; ++trial) {
+    const std::string& sample = samples[below(samples.size())];
+    const std::string text = mutated(sample);
+    try {
+      const Runs runs = {read(text), read(sample)};
+      EXPECT_TRUE(Json::accept(
+          report::render(compare::side_by_side(runs, "real_time"), report::Format::json)));
+      EXPECT_THAT(report::render(compare::judge({runs[0]}, {runs[0]}, {}), report::Format::csv),
+                  Not(HasSubstr(",regression,")));
+      EXPECT_THAT(report::render(compare::judge(runs, runs, {}), report::Format::text),
+                  Not(HasSubstr("\x1b")));
+    } catch (const std::runtime_error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("run.json")) << text;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpgauge::test

@@ -1,0 +1,93 @@
+#include <filesystem>
+
+#include "compare/fixtures.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+Json time_in(const std::string& file, const std::string& name = "a") {
+  return case_in(compare_files({file}), name)["time_ns"][0];
+}
+
+TEST(Reader, TakesWhatTheLibraryWritesThoughItIsNotJson) {
+  const std::string file = file_of(
+      {rows("a", {2}, R"(, "real_time": 42, "x": NaN, "y": -Infinity, "z": inf)", "us"),
+       rows("NaN", {0}, ", \"error_occurred\": true, \"error_message\": \"raw \x1b[31m\n\"")},
+      R"({"executable": "C:\Programs\My.exe"})");
+  EXPECT_EQ(time_in(file), 2000);
+  EXPECT_EQ(case_in(compare_files({file}), "NaN")["notes"][0], "error: raw \x1b[31m\n");
+  EXPECT_EQ(time_in(file, "NaN"), nullptr);
+}
+
+TEST(Reader, TellsAggregatesFromCasesInOldAndNewFiles) {
+  const std::string file =
+      file_of({R"({"name": "old", "real_time": 1}, {"name": "old", "real_time": 5})",
+               R"({"name": "old_mean", "real_time": 9}, {"name": "old_stddev", "real_time": 9})",
+               R"({"name": "old_BigO", "big_o": "N"}, {"name": "fit_RMS", "rms": 0.1})",
+               R"({"name": "only_median", "run_name": "only", "run_type": "aggregate",
+           "aggregate_name": "median", "real_time": 7, "time_unit": "ms"})",
+               R"({"name": "only_cv", "run_name": "only", "run_type": "aggregate",
+           "aggregate_name": "cv", "real_time": 0.01, "time_unit": "ms"})",
+               rows("running_mean", {4})});
+  EXPECT_EQ(Json::parse(compare_files({file}).out)["cases"].size(), 3);
+  EXPECT_EQ(time_in(file, "old"), 3);
+  EXPECT_EQ(time_in(file, "only"), 7e6);
+  EXPECT_EQ(time_in(file, "running_mean"), 4);
+}
+
+TEST(Reader, LeavesAFailedRepetitionOutOfTheMedian) {
+  const std::string file = file_of({rows("a", {1, 3}), rows("a", {0}, kErrored)});
+  EXPECT_EQ(time_in(file), 2);
+  EXPECT_EQ(case_in(compare_files({file}), "a")["status"][0], "error");
+}
+
+TEST(Reader, ReadsAFileAsWindowsSavesIt) {
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char c : file_of({rows("a", {5})})) saved += c == '\n' ? "\r\n" : std::string(1, c);
+  EXPECT_EQ(time_in(saved), 5);
+}
+
+TEST(Reader, NamesTheFileAndTheCause) {
+  const std::string clean = file_of({rows("a", {1})});
+  for (const auto& [contents, cause] :
+       {std::pair<std::string, const char*>{"", "empty"},
+        {" \r\n", "empty"},
+        {clean.substr(0, 40), "cut off"},
+        {clean.substr(0, clean.size() - 4), "cut off"},
+        {clean + clean, "not valid JSON"},
+        {clean + '\0' + "more", "zero byte"},
+        {"name,time\n", "not valid JSON"},
+        {"\xFF\xFE{", "UTF-16"},
+        {"[1, 2]", "not Google Benchmark output"},
+        {R"({"benchmarks": {"a": 1}})", "not Google Benchmark output"},
+        {file_of({R"({"name": "a", "stats": {}})"}), "no number for real_time"},
+        {file_of({"1"}), "no name"},
+        {file_of({}), "no benchmark results"},
+        {file_of({rows("a", {1}, "", "days")}), "time_unit"},
+        {R"({"benchmarks": [], "warpgauge": {"format_version": 2}})", "format version 2"},
+        {std::string(100'000, '['), "nested more than 32"},
+        {file_of({rows(std::string(2 << 20, 'x'), {1})}), "longer than 1 MiB"}}) {
+    expect_refusal(check({clean}, {contents}), cause, "new/0.json");
+    expect_refusal(compare_files({contents}), cause, "run0.json");
+  }
+}
+
+TEST(Reader, RefusesPathsThatHoldNoResults) {
+  const Folder folder;
+  const std::string huge = folder.write("huge/run.json", "{");
+  std::filesystem::resize_file(huge, std::uintmax_t{2} << 30);  // sparse
+  std::ignore = folder.write("logs/run.log", "");
+  expect_refusal(warpgauge({"compare", huge}), "larger than 1 GiB", huge);
+  expect_refusal(warpgauge({"compare", folder / "logs"}), "holds no results", folder / "logs");
+  expect_refusal(warpgauge({"compare", folder / "none"}), "No such file", folder / "none");
+}
+
+TEST(Reader, ShowsWhatAKilledRunFinished) {
+  const std::string whole = file_of({rows("a", {1}), rows("b", {2}, R"(, "x": NaN)")});
+  const Finished shown = compare_files({whole.substr(0, whole.find("NaN") + 2)});
+  expect_refusal(shown, "cut off");
+  EXPECT_EQ(Json::parse(shown.out)["cases"].size(), 1);
+}
+
+}  // namespace
+}  // namespace warpgauge::test
