@@ -155,7 +155,7 @@ Judgement judge(const std::vector<Run>& baseline, const std::vector<Run>& candid
   const std::vector<GateCase> cases = gate_cases(runs, baseline.size(), policy);
   if (std::ranges::none_of(cases, &GateCase::shared)) {
     throw std::runtime_error(
-        fmt::format("no shared cases: {} has \"{:.200}\", for example, and {} has \"{:.200}\"",
+        fmt::format(R"(no shared cases: {} has "{:.200}", for example, and {} has "{:.200}")",
                     baseline.front().path, baseline.front().cases.front().name,
                     candidate.front().path, candidate.front().cases.front().name));
   }

@@ -27,7 +27,7 @@ CaseVerdict verdict_of_failure(State state) {
 
 std::string what_happened(const Measurement& measurement) {
   if (measurement.state == State::zero_time) return "it reports no time, or zero";
-  const std::string state(to_string(measurement.state));
+  std::string state(to_string(measurement.state));
   if (measurement.message.empty()) return state;
   return measurement.failed() ? measurement.message : state + ": " + measurement.message;
 }

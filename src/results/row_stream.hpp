@@ -8,7 +8,7 @@
 
 namespace warpgauge {
 
-struct FileHead {
+struct FileHead {          // NOLINT(bugprone-exception-escape): a null json allocates nothing
   nlohmann::json context;  // null where the file has none
   nlohmann::json own;      // the "warpgauge" key, likewise
   bool has_rows_array = false;

@@ -21,7 +21,7 @@ class Property : public testing::Test {
   std::size_t below(std::size_t limit) { return random() % limit; }
   double noise(double sigma) { return std::exp(sigma * std::normal_distribution()(random)); }
 
-  ::warpgauge::Run read(const std::string& contents) const {
+  [[nodiscard]] ::warpgauge::Run read(const std::string& contents) const {
     return read_run(folder.write("run.json", contents));
   }
 
