@@ -10,6 +10,7 @@
 #include "code/names.hpp"
 #include "code/ptxas_log.hpp"
 #include "code/sass.hpp"
+#include "code/text.hpp"
 
 namespace warpgauge::code {
 namespace {
@@ -27,17 +28,23 @@ void print_facts(const std::string& object) {
   if (!log) throw std::runtime_error("cannot read " + object + ".ptxas; rebuild from clean");
   std::ifstream listing(object + ".sass");
   const std::vector<Function> functions = parse_sass(listing);
-  for (const KernelResources& kernel : parse_ptxas_log(log)) {
+  LogReader reader;
+  reader.read(log, object + ".ptxas");
+  const Inventory inventory = reader.inventory();
+  if (!inventory.warnings.empty()) throw std::runtime_error(inventory.warnings.front());
+  for (const Resources& kernel : inventory.functions) {
+    if (!kernel.registers) continue;  // a device function
+    const int arch = arch_number(kernel.arch);
     const auto found = std::ranges::find_if(functions, [&](const Function& function) {
-      return function.symbol == kernel.symbol && function.arch == kernel.arch;
+      return function.symbol == kernel.symbol && function.arch == arch;
     });
     const auto code = found == functions.end() ? std::vector<Instruction>{} : found->instructions;
     fmt::print(
         "    {{R\"~({})~\", R\"~({})~\", {}, {}, {}, {}, {}, {}U,\n     \"{}\"sv,\n     "
         "\"{}\"sv}},\n",
-        kernel.symbol, kernel_name(kernel.symbol), kernel.arch, kernel.registers,
-        kernel.stack_bytes, kernel.spill_store_bytes, kernel.spill_load_bytes, hash_of(code),
-        opcodes(code), opcodes(largest_loop(code)));
+        kernel.symbol, kernel_name(kernel.symbol), arch, *kernel.registers,
+        kernel.stack_bytes.value(), kernel.spill_store_bytes.value(),
+        kernel.spill_load_bytes.value(), hash_of(code), opcodes(code), opcodes(largest_loop(code)));
   }
 }
 

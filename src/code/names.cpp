@@ -9,12 +9,6 @@
 namespace warpgauge::code {
 namespace {
 
-std::string demangle(const std::string& mangled) {
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return text ? text.get() : mangled;
-}
-
 // Where the group that `text` ends with opens.
 std::size_t last_group(std::string_view text) {
   int depth = 0;
@@ -25,13 +19,19 @@ std::size_t last_group(std::string_view text) {
   return text.size();
 }
 
+}  // namespace
+
+std::string demangle(const std::string& mangled) {
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return text ? text.get() : mangled;
+}
+
 std::string without_signature(std::string_view text) {
   if (text.starts_with("void ")) text.remove_prefix(5);
   if (text.ends_with(')')) text = text.substr(0, last_group(text));
   return std::string(text);
 }
-
-}  // namespace
 
 std::string kernel_name(const std::string& symbol) {
   // An extern "C" kernel called `f` would demangle as the type float.

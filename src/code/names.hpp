@@ -2,8 +2,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace warpgauge::code {
+
+// The symbol itself if it is not mangled. Time and memory can be exponential in its length.
+std::string demangle(const std::string& mangled);
+
+// "f<1>" for "void f<1>(int)".
+std::string without_signature(std::string_view text);
 
 // The qualified name with its template arguments, but no return type or parameters.
 std::string kernel_name(const std::string& symbol);

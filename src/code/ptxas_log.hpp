@@ -1,21 +1,26 @@
-// Reads what `ptxas -v` printed while this build compiled one file.
+// Reads build logs that hold the output of `ptxas -v` and `nvlink -v`.
 #pragma once
 
 #include <istream>
 #include <string>
-#include <vector>
+#include <string_view>
+
+#include "code/log_records.hpp"
+#include "code/resources.hpp"
 
 namespace warpgauge::code {
 
-struct KernelResources {
-  std::string symbol;
-  int arch = 0;
-  int registers = 0;
-  int stack_bytes = 0;
-  int spill_store_bytes = 0;
-  int spill_load_bytes = 0;
-};
+class LogReader {
+ public:
+  // `head` is what the caller already took from the stream. False if the log names no function.
+  bool read(std::istream& log, const std::string& file, std::string_view head = {});
 
-std::vector<KernelResources> parse_ptxas_log(std::istream& log);
+  // Of all logs together, since the linker's may be apart from the compiler's.
+  [[nodiscard]] Inventory inventory() const { return {records_.combined(), warnings_}; }
+
+ private:
+  LogRecords records_;
+  std::vector<std::string> warnings_;
+};
 
 }  // namespace warpgauge::code

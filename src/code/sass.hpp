@@ -1,4 +1,4 @@
-// Reads the machine code that `cuobjdump -sass` prints.
+// Reads the machine code that `cuobjdump -sass` and nvdisasm print.
 #pragma once
 
 #include <cstdint>
@@ -14,12 +14,16 @@ struct Instruction {
   std::string predicate;  // "@!P0", or empty
   std::string opcode;     // with its modifiers
   std::string operands;
+  std::vector<std::uint64_t> targets;  // where it may branch to, or what it calls in this function
+  std::size_t file = 0;                // into Function::files
+  int line = 0;                        // 0 without line information
 };
 
 struct Function {
   std::string symbol;
   int arch = 0;
   std::vector<Instruction> instructions;
+  std::vector<std::string> files;
 };
 
 // Leaves out padding, and instructions whose predicate is never true.
@@ -28,6 +32,13 @@ std::vector<Function> parse_sass(std::istream& listing);
 // The outermost loop with the most instructions, in address order. It follows the branches, since
 // ptxas moves parts of a loop behind the kernel's exit.
 std::vector<Instruction> largest_loop(const std::vector<Instruction>& instructions);
+
+struct Repetition {
+  std::vector<bool> in_loop;  // per instruction; also true in a function that a loop calls
+  std::vector<std::uint64_t> reentered;  // targets of calls that can lead to the same call again
+};
+
+Repetition repetition_in(const std::vector<Instruction>& instructions);
 
 // Changes with any instruction or operand.
 std::uint64_t hash_of(const std::vector<Instruction>& instructions);

@@ -4,7 +4,6 @@
 
 #include "code/check.hpp"
 #include "code/names.hpp"
-#include "code/ptxas_log.hpp"
 #include "code/sass.hpp"
 
 namespace warpgauge::code {
@@ -49,6 +48,37 @@ TEST(Sass, InstructionsThatNeverRunDoNotCount) {
   EXPECT_EQ(loop_of({"@!PT LDS RZ, [RZ]", "NOP", "IADD3 R0, R0, 0x1, RZ", "@P0 BRA 0x0"}),
             "IADD3 BRA ");
   EXPECT_EQ(loop_of({"LDS R0, [R1]", "EXIT", "BRA 0x20"}), "");
+}
+
+TEST(Sass, EveryLoopCountsAndSoDoesWhatALoopCalls) {
+  const Repetition repetition = repetition_in(
+      assemble({"STL [R1], R0", "CALL.REL.NOINC 0x70", "@P0 BRA 0x10", "CALL.REL.NOINC 0x90",
+                "LDL R0, [R1]", "@P0 BRA 0x40", "EXIT", "LDL R0, [R1]", "RET.REL.NODEC R2 0x0",
+                "LDL R0, [R1]", "RET.REL.NODEC R2 0x0"}));
+  EXPECT_THAT(repetition.in_loop, ElementsAre(0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 0));
+  EXPECT_THAT(repetition.reentered, IsEmpty());
+}
+
+TEST(Sass, ReadsTheLabelsJumpTablesAndSourceLinesOfNvdisasm) {
+  std::istringstream listing(R"sass(
+	.target	sm_90a
+	.section	.text.f,"ax",@progbits
+.L_x_0:
+	//## File "/my dir/a.cu", line 7
+        /*0000*/  NOP ;
+        /*0010*/  BRX R2 -0x20 (*"BRANCH_TARGETS .L_x_1,.L_x_2"*) ;
+.L_x_1:
+        /*0020*/  EXIT ;
+.L_x_2:
+	//## File "b.cuh", line 9
+        /*0030*/  BRA `(.L_x_0) ;
+)sass");
+  const Function function = parse_sass(listing).at(0);
+  EXPECT_EQ(function.symbol, "f");
+  EXPECT_THAT(function.files, ElementsAre("/my dir/a.cu", "b.cuh"));
+  EXPECT_EQ(function.instructions.at(1).line, 7);
+  EXPECT_EQ(function.instructions.at(2).file, 1);
+  EXPECT_THAT(repetition_in(function.instructions).in_loop, ElementsAre(1, 0, 1));
 }
 
 TEST(Sass, TheHashSeesOperands) {
@@ -97,17 +127,6 @@ TEST(Names, ATagAndASymbolSpellAKernelAlike) {
             "warpgauge::code::(anonymous namespace)::template_kernel<4, true>");
   EXPECT_EQ(kernel_name("_ZN2ns1kILi4ELb1EEEvPi"), "ns::k<4, true>");
   EXPECT_EQ(kernel_name("f"), "f");
-}
-
-TEST(PtxasLog, ADeviceFunctionsFrameIsNotItsCallers) {
-  std::istringstream log(
-      "ptxas info    : Compiling entry function '_Z1kv' for 'sm_80'\n"
-      "ptxas info    : Function properties for _Z1kv\n"
-      "    40 bytes stack frame, 8 bytes spill stores, 12 bytes spill loads\n"
-      "ptxas info    : Used 32 registers, used 0 barriers\n"
-      "ptxas info    : Function properties for _Z6helperv\n"
-      "    99 bytes stack frame, 99 bytes spill stores, 99 bytes spill loads\n");
-  EXPECT_THAT(parse_ptxas_log(log), ElementsAre(testing::FieldsAre("_Z1kv", 80, 32, 40, 8, 12)));
 }
 
 }  // namespace

@@ -1,0 +1,43 @@
+// What the tools said about each function, and how their statements combine.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "code/resources.hpp"
+
+namespace warpgauge::code {
+
+// Keeps the order of arrival. A repeat adds nothing, so memory follows the functions, not the log.
+class DistinctResources {
+ public:
+  void add(Resources function) { order_.try_emplace(std::move(function), order_.size()); }
+  [[nodiscard]] std::vector<Resources> list() const;
+
+ private:
+  std::map<Resources, std::size_t> order_;
+};
+
+class LogRecords {
+ public:
+  void compiled(Resources function) { compiled_.add(std::move(function)); }
+  void linked(Resources kernel) { linked_.add(std::move(kernel)); }
+  void warned(Resources warning);
+  void unbounded(const Resources& kernel) { unbounded_.emplace(kernel.symbol, kernel.arch); }
+
+  // The linker's figures replace the compiler's; a warning counts where nothing else has its news.
+  [[nodiscard]] std::vector<Resources> combined() const;
+
+ private:
+  void add_warnings(std::vector<Resources>& functions) const;
+
+  DistinctResources compiled_;
+  DistinctResources linked_;
+  DistinctResources warnings_;
+  std::map<std::string, Resources> last_warning_;  // by symbol; its other half may still come
+  std::set<std::pair<std::string, std::string>> unbounded_;
+};
+
+}  // namespace warpgauge::code
