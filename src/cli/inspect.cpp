@@ -1,0 +1,120 @@
+#include <limits>
+#include <memory>
+
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "inspect/gate.hpp"
+#include "inspect/input.hpp"
+#include "report/inspection_report.hpp"
+
+namespace warpgauge::cli {
+namespace {
+
+struct InspectCall {
+  static constexpr int kNotGiven = -1;
+
+  std::vector<std::string> files;
+  std::vector<std::string> baseline;
+  std::optional<std::string> costs;
+  std::optional<std::string> filter;
+  int block_size = kNotGiven;
+  int dynamic_shared_bytes = 0;
+  int max_spill_bytes = kNotGiven;
+  int max_stack_bytes = kNotGiven;
+  bool disassemble = false;
+  bool quick = false;
+  report::Format format = report::Format::text;
+
+  static std::optional<int> given(int value) {
+    return value == kNotGiven ? std::nullopt : std::optional(value);
+  }
+
+  [[nodiscard]] inspect::Disassemble depth() const {
+    if (quick && disassemble) throw std::runtime_error("--quick and --disassemble contradict");
+    if (quick) return inspect::Disassemble::never;
+    const bool gates_spills = !baseline.empty() || given(max_spill_bytes);
+    return disassemble || gates_spills ? inspect::Disassemble::always
+                                       : inspect::Disassemble::small_files;
+  }
+
+  void settle_standard_input() {
+    if (files.empty() && isatty(STDIN_FILENO) != 0) {
+      throw std::runtime_error("name a build log or a binary, or pipe a build's output in");
+    }
+    if (files.empty()) files = {"-"};
+    if (std::ranges::count(files, "-") + std::ranges::count(baseline, "-") > 1) {
+      throw std::runtime_error("standard input can be read only once");
+    }
+  }
+
+  [[nodiscard]] inspect::Inspection inspection() const {
+    inspect::Inspection found;
+    if (costs && found.costs.emplace(read_result(*costs)).empty()) {
+      found.warnings.push_back(*costs +
+                               " has no placement or spill case, so it prices only memory");
+    }
+    inspect::Selection selection(filter);
+    inspect::Gate gate{.max_spill_bytes = given(max_spill_bytes),
+                       .max_stack_bytes = given(max_stack_bytes),
+                       .shape = {given(block_size), dynamic_shared_bytes}};
+    const auto examine = [&](const std::vector<std::string>& inputs) {
+      code::Inventory inventory = inspect::read_inputs(inputs, depth(), selection);
+      std::ranges::move(inventory.warnings, std::back_inserter(found.warnings));
+      return inspect::examine(std::move(inventory.functions), selection, gate.shape);
+    };
+    found.findings = examine(files);
+    if (found.findings.empty()) throw std::runtime_error("no function matches --filter");
+    if (!baseline.empty()) gate.baseline = examine(baseline);
+    if (gate.baseline || gate.max_spill_bytes || gate.max_stack_bytes) inspect::judge(found, gate);
+    return found;
+  }
+
+  int run() {
+    settle_standard_input();
+    const inspect::Inspection found = inspection();
+    for (const std::string& warning : found.warnings) tell("warning: " + warning);
+    print(report::render(found, format));
+    if (!found.gate || found.gate->outcome == inspect::Outcome::ok) return kFine;
+    return found.gate->outcome == inspect::Outcome::regression ? kSubjectIsBad : kCannotTell;
+  }
+};
+
+}  // namespace
+
+Command inspect_command() {
+  const auto declare = [](Options& options) -> Action {
+    constexpr int kMost = std::numeric_limits<int>::max();
+    const auto call = std::make_shared<InspectCall>();
+    options.many("FILE", call->files,
+                 "Logs of builds with -Xptxas -v, binaries, or earlier JSON output; - or nothing "
+                 "for standard input");
+    options.text("--filter", call->filter,
+                 "Only functions whose name or symbol has this regular expression");
+    options.number(
+        "--block-size", call->block_size, 1, 1024,
+        "Threads per block, for the occupancy; by default a binary's launch bounds, or 256");
+    options.number("--dynamic-shared-bytes", call->dynamic_shared_bytes, 0, kMost,
+                   "Dynamic shared memory per block, for the occupancy");
+    options.flag("--disassemble", call->disassemble,
+                 "Find spills, loops and source lines also in a binary of more than 16 MiB");
+    options.flag("--quick", call->quick, "Disassemble nothing; a binary's spills stay unknown");
+    options.text("--costs", call->costs,
+                 "A result file, to quote what each pattern and its remedy measured");
+    options.many("--baseline", call->baseline,
+                 "Exit 1 if stack or spills grew, or occupancy fell, since these files");
+    options.number("--max-spill-bytes", call->max_spill_bytes, 0, kMost,
+                   "Exit 1 if a function's spill stores or spill loads are more");
+    options.number("--max-stack-bytes", call->max_stack_bytes, 0, kMost,
+                   "Exit 1 if a function's stack is more");
+    options.gate_format(call->format);
+    return [call] { return call->run(); };
+  };
+  return {"inspect", "Find the stack frames and spills of your own kernels, without a GPU",
+          "  nvcc -Xptxas -v -c kernel.cu 2>&1 | warpgauge inspect\n"
+          "  warpgauge inspect libmine.so --filter gemm --costs results/h100.json\n"
+          "  warpgauge inspect build.log --baseline kernels.json --format markdown",
+          declare};
+}
+
+}  // namespace warpgauge::cli

@@ -1,0 +1,57 @@
+// What the suite measured for the pattern behind a diagnosis, and for its remedies.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "code/resources.hpp"
+#include "warpgauge/result.hpp"
+
+namespace warpgauge::inspect {
+
+inline constexpr std::string_view kCostsCaveat =
+    "Figures of a microbenchmark, not a prediction for your kernel.";
+
+struct Measured {
+  std::string what;
+  std::string case_name;
+  std::string unit;
+  double per_second = 0;
+};
+
+struct Price {
+  Measured pattern;
+  std::vector<Measured> remedies;
+};
+
+class Costs {
+ public:
+  explicit Costs(const Result& result);
+
+  [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] bool empty() const { return cases_.empty(); }
+
+  // From the cases whose array or spills are nearest in size to the function's.
+  [[nodiscard]] std::vector<Price> prices(const code::Resources& function, code::Cause cause) const;
+
+  // What the first launch takes from the device's memory, beyond what every context has.
+  [[nodiscard]] code::Figure reserved_bytes(const code::Resources& kernel) const;
+
+ private:
+  struct Timed {
+    Measured measured;
+    KernelRecord kernel;
+  };
+
+  [[nodiscard]] std::optional<Price> array_price(std::int64_t bytes, std::string_view index) const;
+  [[nodiscard]] std::optional<Price> spill_price(std::int64_t bytes,
+                                                 std::string_view workload) const;
+  void add_remedy(Price& price, const std::string& case_name, std::string what) const;
+
+  Device device_;
+  std::vector<Timed> cases_;
+};
+
+}  // namespace warpgauge::inspect

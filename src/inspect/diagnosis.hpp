@@ -1,0 +1,34 @@
+// Why a function uses local memory, and what to do about it.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "code/resources.hpp"
+
+namespace warpgauge::inspect {
+
+// In the order of code::Cause.
+inline constexpr std::array<std::string_view, 4> kCauseNames = {"spill", "local_array",
+                                                                "call_stack", "unknown"};
+
+inline std::string_view name_of(code::Cause cause) {
+  return kCauseNames.at(static_cast<std::size_t>(cause));
+}
+
+// Empty for a function that is not known to use local memory.
+std::vector<code::Cause> diagnose(const code::Resources& function);
+
+std::string_view remedy_for(code::Cause cause);
+
+struct AccessCounts {
+  std::int64_t loads = 0;
+  std::int64_t stores = 0;
+  std::int64_t loads_in_loops = 0;
+  std::int64_t stores_in_loops = 0;
+};
+
+AccessCounts count_accesses(const std::vector<code::Site>& sites);
+
+}  // namespace warpgauge::inspect

@@ -1,0 +1,201 @@
+#include "inspect/gate.hpp"
+
+#include <map>
+#include <tuple>
+
+#include <fmt/format.h>
+
+namespace warpgauge::inspect {
+namespace {
+
+using code::Figure;
+using code::Resources;
+
+void note(Judgement& judgement, Outcome outcome, std::string reason) {
+  judgement.outcome = std::min(judgement.outcome, outcome);
+  judgement.reasons.push_back(std::move(reason));
+}
+
+// Without a stack there is nowhere to spill to.
+Figure spills_of(const Resources& function, Figure Resources::*direction) {
+  const bool has_no_stack = function.deepest_stack() == 0 && function.unbounded_stack != true;
+  return !(function.*direction) && has_no_stack ? 0 : function.*direction;
+}
+
+struct Quantity {
+  std::string_view name;
+  Figure (*of)(const Resources&);
+  Figure Gate::*limit;
+  // A device function's stack also counts in its kernels', so it need not be known by itself.
+  bool needed_of_device_functions;
+};
+
+constexpr std::array<Quantity, 3> kQuantities = {{
+    {"stack", [](const Resources& f) { return f.deepest_stack(); }, &Gate::max_stack_bytes, false},
+    {"spill stores", [](const Resources& f) { return spills_of(f, &Resources::spill_store_bytes); },
+     &Gate::max_spill_bytes, true},
+    {"spill loads", [](const Resources& f) { return spills_of(f, &Resources::spill_load_bytes); },
+     &Gate::max_spill_bytes, true},
+}};
+
+void apply_limits(Judgement& judgement, const Resources& function, const Gate& gate) {
+  for (const Quantity& quantity : kQuantities) {
+    const Figure limit = gate.*quantity.limit;
+    const Figure bytes = quantity.of(function);
+    if (!limit) continue;
+    if (bytes > limit) {
+      note(judgement, Outcome::regression,
+           fmt::format("{}: {} bytes, over the limit of {}", quantity.name, *bytes, *limit));
+    } else if (quantity.limit == &Gate::max_stack_bytes && function.unbounded_stack == true) {
+      note(judgement, Outcome::inconclusive, "stack: unbounded");
+    } else if (!bytes && (function.is_kernel || quantity.needed_of_device_functions)) {
+      note(judgement, Outcome::inconclusive, fmt::format("{}: unknown", quantity.name));
+    }
+  }
+}
+
+// At one block size, and with what both sides know, so that only the kernel differs.
+void compare_occupancy(Judgement& judgement, Resources old, Resources now, LaunchShape shape) {
+  if (!old.barriers || !now.barriers) old.barriers = now.barriers = {};
+  old.max_block_size = now.max_block_size =
+      now.max_block_size ? now.max_block_size : old.max_block_size;
+  const auto before = occupancy_of(old, shape);
+  const auto after = occupancy_of(now, shape);
+  if (before && !after) note(judgement, Outcome::inconclusive, "occupancy: unknown now");
+  if (!before || !after || before->fraction == after->fraction) return;
+  note(judgement, after->fraction < before->fraction ? Outcome::regression : Outcome::improvement,
+       fmt::format("occupancy: {:.3g}% to {:.3g}%", before->fraction * 100, after->fraction * 100));
+}
+
+class Comparison {
+ public:
+  explicit Comparison(const LaunchShape& shape) : shape_(shape) {}
+
+  Judgement compare(const Resources& old, const Resources& now) {
+    Judgement judgement{Outcome::ok};
+    for (const Quantity& quantity : kQuantities) compare(judgement, quantity, old, now);
+    if (now.unbounded_stack == true && old.unbounded_stack == false) {
+      note(judgement, Outcome::regression, "stack: now unbounded");
+    }
+    compare_occupancy(judgement, old, now, shape_);
+    if (old.garbled || now.garbled) {
+      note(judgement, Outcome::inconclusive, "a log is interleaved or cut short");
+    }
+    return judgement;
+  }
+
+  void warn(std::vector<std::string>& warnings) const {
+    for (const auto& [name, count] : unknown_) {
+      warnings.push_back(
+          fmt::format("{}: not compared for {} functions, since neither side has it", name, count));
+    }
+  }
+
+ private:
+  void compare(Judgement& judgement, const Quantity& quantity, const Resources& old,
+               const Resources& now) {
+    const Figure before = quantity.of(old);
+    const Figure after = quantity.of(now);
+    if (before && after) {
+      if (before == after) return;
+      note(judgement, after > before ? Outcome::regression : Outcome::improvement,
+           fmt::format("{}: {} to {} bytes", quantity.name, *before, *after));
+    } else if (after == 0 || (!now.is_kernel && !quantity.needed_of_device_functions)) {
+      return;
+    } else if (before || after) {
+      note(judgement, Outcome::inconclusive,
+           fmt::format("{}: unknown {}", quantity.name, before ? "now" : "in the baseline"));
+    } else {
+      ++unknown_[quantity.name];
+    }
+  }
+
+  const LaunchShape& shape_;
+  std::map<std::string_view, int> unknown_;
+};
+
+// One function's builds on each side, worst first. Several: it is compiled in more than one way.
+struct Builds {
+  std::vector<const Finding*> old;
+  std::vector<Finding*> now;
+};
+
+using BuildsByFunction = std::map<std::tuple<std::string, std::string, bool>, Builds>;
+
+BuildsByFunction pair_up(const std::vector<Finding>& baseline, std::vector<Finding>& findings) {
+  BuildsByFunction functions;
+  const auto builds_of = [&](const Resources& function) -> Builds& {
+    // sm_90 and sm_90a run on the same GPUs, and a cubin does not tell sm_100f from sm_100.
+    const std::string arch = function.arch.substr(0, function.arch.find_last_not_of("af") + 1);
+    return functions[{identity_of(function.symbol), arch, function.is_kernel}];
+  };
+  for (const Finding& finding : baseline) builds_of(finding.resources).old.push_back(&finding);
+  for (Finding& finding : findings) builds_of(finding.resources).now.push_back(&finding);
+  return functions;
+}
+
+// With as many builds on both sides, they pair up in order. Else any of a few old ones may be its.
+Judgement judge_build(Comparison& comparison, const Builds& builds, std::size_t which) {
+  constexpr std::size_t kMostTried = 16;
+  const Resources& now = builds.now[which]->resources;
+  if (builds.old.size() == builds.now.size())
+    return comparison.compare(builds.old[which]->resources, now);
+  Judgement best = comparison.compare(builds.old.front()->resources, now);
+  for (std::size_t i = 1; i < std::min(builds.old.size(), kMostTried); ++i) {
+    Judgement other = comparison.compare(builds.old[i]->resources, now);
+    if (other.outcome > best.outcome) best = std::move(other);
+  }
+  return best;
+}
+
+// Returns whether the two sides have a function in common.
+bool compare_with_baseline(Inspection& inspection, const Gate& gate) {
+  Comparison comparison(gate.shape);
+  bool compared = false;
+  for (const auto& [function, builds] : pair_up(*gate.baseline, inspection.findings)) {
+    compared |= !builds.old.empty() && !builds.now.empty();
+    if (builds.now.empty() && builds.old.front()->is_listed()) {
+      inspection.gate->removed.emplace_back(*builds.old.front()).judgement = {Outcome::removed};
+    }
+    for (std::size_t i = 0; i < builds.now.size(); ++i) {
+      builds.now[i]->judgement =
+          builds.old.empty() ? Judgement{Outcome::added} : judge_build(comparison, builds, i);
+    }
+  }
+  comparison.warn(inspection.warnings);
+  return compared;
+}
+
+std::string tally_of(const Inspection& inspection) {
+  std::map<Outcome, std::size_t> counts;
+  for (const Finding& finding : inspection.findings) {
+    if (finding.is_listed()) ++counts[finding.judgement->outcome];
+  }
+  if (const std::size_t removed = inspection.gate->removed.size())
+    counts[Outcome::removed] = removed;
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [outcome, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+void judge(Inspection& inspection, const Gate& gate) {
+  GateVerdict& verdict = inspection.gate.emplace();
+  const bool disjoint = gate.baseline && !compare_with_baseline(inspection, gate);
+  if (disjoint) verdict.outcome = Outcome::inconclusive;
+  for (Finding& finding : inspection.findings) {
+    if (!finding.judgement) finding.judgement.emplace();
+    apply_limits(*finding.judgement, finding.resources, gate);
+    if (finding.judgement->outcome <= Outcome::inconclusive) {
+      verdict.outcome = std::min(verdict.outcome, finding.judgement->outcome);
+    }
+  }
+  verdict.summary = tally_of(inspection);
+  if (disjoint) verdict.summary += "; no function and architecture is on both sides";
+  std::ranges::stable_sort(inspection.findings, {}, &Finding::outcome);
+}
+
+}  // namespace warpgauge::inspect

@@ -1,0 +1,18 @@
+// Finds out what kind each input is, and reads it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "code/resources.hpp"
+#include "inspect/binary.hpp"
+#include "inspect/selection.hpp"
+
+namespace warpgauge::inspect {
+
+// Logs, binaries and earlier JSON output; "-" is standard input. Returns the functions that the
+// selection wants. Throws for a file that says nothing about any function.
+code::Inventory read_inputs(const std::vector<std::string>& files, Disassemble disassemble,
+                            Selection& selection);
+
+}  // namespace warpgauge::inspect

@@ -1,0 +1,189 @@
+#include <set>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "inspect/diagnosis.hpp"
+#include "inspect/json.hpp"
+#include "inspect/json_keys.hpp"
+
+namespace warpgauge::inspect {
+namespace {
+
+// Text that is JSON already. A tree of the whole document would take longer to build than
+// cuobjdump takes to list a library, so the JSON library only quotes strings.
+struct Encoded {
+  std::string text;
+};
+
+std::string encode(Encoded value) { return std::move(value.text); }
+
+std::string encode(std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return fmt::format("\"{}\"", text);
+  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+template <typename Number>
+std::enable_if_t<std::is_arithmetic_v<Number>, std::string> encode(Number value) {
+  return fmt::to_string(value);
+}
+
+template <typename Value>
+std::string encode(const std::optional<Value>& value) {
+  return value ? encode(*value) : "null";
+}
+
+std::optional<std::string_view> unless_empty(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+class Object {
+ public:
+  explicit Object(std::string_view gap = "") : gap_(gap) {}
+
+  Object& add(std::string_view key, const auto& value) {
+    text_.append(text_.empty() ? "{" : ",").append(gap_).append("\"").append(key).append("\":");
+    text_ += encode(value);
+    return *this;
+  }
+
+  Encoded done() { return {std::move(text_.append(gap_).append("}"))}; }
+
+ private:
+  std::string_view gap_;
+  std::string text_;
+};
+
+Encoded array_of(const auto& items, auto describe, std::string_view gap = "") {
+  std::string text = "[";
+  for (const auto& item : items) {
+    text.append(text.size() > 1 ? "," : "").append(gap).append(encode(describe(item)));
+  }
+  return {std::move(text.append("]"))};
+}
+
+Encoded json_of(const Occupancy& occupancy) {
+  std::optional<Encoded> step;
+  if (const auto& next = occupancy.next_step) {
+    step = Object().add("registers", next->registers).add("fraction", next->fraction).done();
+  }
+  return Object()
+      .add("fraction", occupancy.fraction)
+      .add("block_size", occupancy.block_size)
+      .add("blocks_per_sm", occupancy.blocks_per_sm)
+      .add("limiters", array_of(occupancy.limiters, std::identity{}))
+      .add("next_step", step)
+      .done();
+}
+
+Encoded json_of_site(const code::Site& site) {
+  return Object()
+      .add("file", unless_empty(site.file))
+      .add("line", site.line > 0 ? code::Figure(site.line) : std::nullopt)
+      .add("cause", name_of(site.cause))
+      .add("in_loop", site.in_loop)
+      .add("loads", site.loads)
+      .add("stores", site.stores)
+      .done();
+}
+
+Encoded json_of(const std::vector<code::Site>& sites) {
+  const AccessCounts counts = count_accesses(sites);
+  return Object()
+      .add("loads", counts.loads)
+      .add("stores", counts.stores)
+      .add("loads_in_loops", counts.loads_in_loops)
+      .add("stores_in_loops", counts.stores_in_loops)
+      .add("sites", array_of(sites, json_of_site))
+      .done();
+}
+
+template <typename Value>
+std::optional<Encoded> json_of(const std::optional<Value>& value) {
+  return value ? std::optional(json_of(*value)) : std::nullopt;
+}
+
+Encoded json_of_measured(const Measured& measured) {
+  return Object()
+      .add("what", measured.what)
+      .add("case", measured.case_name)
+      .add("unit", measured.unit)
+      .add("per_second", measured.per_second)
+      .done();
+}
+
+Encoded json_of_costs(const Finding& finding, const Costs& costs) {
+  std::vector<Encoded> prices;
+  for (const code::Cause cause : finding.causes) {
+    for (const Price& price : costs.prices(finding.resources, cause)) {
+      prices.push_back(Object()
+                           .add("cause", name_of(cause))
+                           .add("pattern", json_of_measured(price.pattern))
+                           .add("remedies", array_of(price.remedies, json_of_measured))
+                           .done());
+    }
+  }
+  return Object()
+      .add("reserved_bytes", costs.reserved_bytes(finding.resources))
+      .add("prices", array_of(prices, std::identity{}))
+      .done();
+}
+
+Encoded json_of(const Finding& finding, const std::optional<Costs>& costs) {
+  const code::Resources& function = finding.resources;
+  Object object;
+  object.add("symbol", function.symbol)
+      .add("name", finding.name)
+      .add("arch", unless_empty(function.arch));
+  for (const auto& [key, figure] : kFigureKeys) object.add(key, function.*figure);
+  object.add("unbounded_stack", function.unbounded_stack);
+  for (const auto& [key, flag] : kFlagKeys) object.add(key, function.*flag);
+  object.add("file", function.file)
+      .add("occupancy", json_of(finding.occupancy))
+      .add("diagnosis", array_of(finding.causes, [](code::Cause cause) { return name_of(cause); }))
+      .add("local_accesses", json_of(function.sites));
+  if (costs) object.add("costs", json_of_costs(finding, *costs));
+  if (const auto& judgement = finding.judgement) {
+    object.add("verdict", name_of(judgement->outcome))
+        .add("reasons", array_of(judgement->reasons, std::identity{}));
+  }
+  return object.done();
+}
+
+}  // namespace
+
+std::string to_json(const Inspection& inspection) {
+  std::vector<const Finding*> kernels;
+  std::vector<const Finding*> device_functions;
+  std::set<code::Cause> causes;
+  for (const Finding& finding : inspection.findings) {
+    (finding.resources.is_kernel ? kernels : device_functions).push_back(&finding);
+    causes.insert(finding.causes.begin(), finding.causes.end());
+  }
+  // A line per function, so that a baseline under version control has a readable history.
+  constexpr std::string_view kNewLine = "\n  ";
+  const auto describe = [&](const Finding* finding) { return json_of(*finding, inspection.costs); };
+  Object document("\n");
+  document.add("format_version", kJsonVersion);
+  if (inspection.gate) document.add("verdict", inspection.gate->name());
+  document.add("kernels", array_of(kernels, describe, kNewLine))
+      .add("device_functions", array_of(device_functions, describe, kNewLine));
+  if (inspection.gate) {
+    const auto describe_removed = [](const Finding& finding) { return json_of(finding, {}); };
+    document.add("removed", array_of(inspection.gate->removed, describe_removed, kNewLine));
+  }
+  const auto describe_remedy = [](code::Cause cause) {
+    return Object().add("cause", name_of(cause)).add("remedy", remedy_for(cause)).done();
+  };
+  document.add("remedies", array_of(causes, describe_remedy, kNewLine));
+  if (inspection.costs) {
+    document.add(
+        "costs",
+        Object().add("device", inspection.costs->device().name).add("caveat", kCostsCaveat).done());
+  }
+  document.add("warnings", array_of(inspection.warnings, std::identity{}, kNewLine));
+  return document.done().text + '\n';
+}
+
+}  // namespace warpgauge::inspect

@@ -1,0 +1,13 @@
+// Prints what `inspect` found.
+#pragma once
+
+#include <string>
+
+#include "inspect/inspection.hpp"
+#include "report/table.hpp"
+
+namespace warpgauge::report {
+
+std::string render(const inspect::Inspection& inspection, Format format);
+
+}  // namespace warpgauge::report
