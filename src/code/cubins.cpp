@@ -78,7 +78,7 @@ class CubinListing {
       function_named(before(after(value, "function: "), "(")).frame_bytes =
           leading_number(after(value, "frame size: "));
     } else if (attribute_ == "EIATTR_NUM_BARRIERS") {
-      function_named(owner).barriers = leading_number(value).value_or(0);
+      function_named(owner).barriers = leading_number(value);
     } else if (attribute_ == "EIATTR_MAX_THREADS" || attribute_ == "EIATTR_REQNTID") {
       std::int64_t threads = 1;
       while (!value.empty() && threads <= 1024)
@@ -119,7 +119,8 @@ class CubinListing {
     function.frame_bytes = elf.frame_bytes;
     if (!function.is_kernel || cubin.relocatable) function.stack_bytes = elf.frame_bytes;
     if (!function.is_kernel) return;
-    function.barriers = elf.barriers;
+    // CUDA 13 leaves the attribute out where there are none; older toolkits do not have it.
+    function.barriers = cubin.marks_spills ? elf.barriers.value_or(0) : elf.barriers;
     function.max_block_size = elf.max_block_size;
   }
 

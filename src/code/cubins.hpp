@@ -16,7 +16,7 @@ namespace warpgauge::code {
 struct ElfFunction {
   std::int64_t index = 0;  // in the symbol table, which is how nvdisasm selects it
   Figure frame_bytes;
-  std::int64_t barriers = 0;
+  Figure barriers;
   Figure max_block_size;
   std::set<std::uint64_t> spill_addresses;
   // Without -rdc, a copy of each function that a kernel calls follows the kernel's own code.

@@ -28,6 +28,7 @@ struct Site {
   std::int64_t loads = 0;
   std::int64_t stores = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): generated code
   auto operator<=>(const Site&) const = default;
 };
 
@@ -54,6 +55,7 @@ struct Resources {
   bool garbled = false;                    // the log has figures that cannot be told from another's
   std::optional<std::vector<Site>> sites;  // known from machine code
 
+  // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): generated code
   auto operator<=>(const Resources&) const = default;
 
   // All the local memory that a thread is known to need.

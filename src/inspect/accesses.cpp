@@ -120,8 +120,8 @@ std::vector<code::Resources> add_accesses(code::Resources& function, const code:
             0,    code.instructions.size()};
 
   std::vector<code::Resources> callees;
-  for (auto callee = elf.callees.rbegin(); callee != elf.callees.rend(); ++callee) {
-    const auto& [address, symbol] = *callee;
+  for (auto callee = elf.callees.end(); callee != elf.callees.begin();) {
+    const auto& [address, symbol] = *--callee;
     part.begin = std::ranges::lower_bound(code.instructions, address, {}, &Instruction::address) -
                  code.instructions.begin();
     // Its frame is part of the caller's, or of no fixed size.

@@ -42,10 +42,9 @@ std::vector<code::Cubin> list_cubins(const Toolkit& toolkit, const Binary& binar
     }
   }
   if (std::ranges::all_of(cubins, [](const auto& cubin) { return cubin.functions.empty(); })) {
-    throw std::runtime_error(
-        binary.name +
-        " holds no device code that is compiled for a GPU. Give a file that nvcc "
-        "built; if it holds only PTX, add -arch=sm_90 or your GPU's architecture.");
+    throw std::runtime_error(binary.name +
+                             " holds no device code, or is damaged. Give a file that nvcc built; "
+                             "if it holds only PTX, add -arch=sm_90 or your GPU's architecture.");
   }
   return cubins;
 }

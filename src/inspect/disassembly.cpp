@@ -91,7 +91,9 @@ class Disassembler {
     for (const std::string& symbol : job.symbols) {
       indices.push_back(std::to_string(cubins_[job.cubin].elf.at(symbol).index));
     }
-    std::vector<std::string> words = {toolkit_.nvdisasm, "-c", "-g", folder_ / files_[job.cubin]};
+    // Code only, with source lines, and without the braces that pair instructions before sm_70.
+    std::vector<std::string> words = {toolkit_.nvdisasm, "-c", "-g", "-novliw",
+                                      folder_ / files_[job.cubin]};
     select_functions(words, indices);
     Code code;
     run_tool({words}, [&](std::istream& output) {

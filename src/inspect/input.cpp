@@ -6,7 +6,6 @@
 
 #include <elf.h>
 #include <ext/stdio_filebuf.h>
-#include <fmt/core.h>
 
 #include "code/ptxas_log.hpp"
 #include "code/text.hpp"
@@ -41,11 +40,22 @@ bool is_packed(std::string_view head) {
                              [&](std::string_view magic) { return head.starts_with(magic); });
 }
 
+bool has_inspections_keys(std::string_view head) {
+  return code::contains(head, "\"kernels\"") || code::contains(head, "\"device_functions\"");
+}
+
 // A log may start with a brace too, so one of the keys must follow.
-bool is_json_with(std::string_view head, std::string_view key) {
+bool is_inspection(std::string_view head) {
   const std::size_t start = head.find_first_not_of(" \t\r\n\xef\xbb\xbf");
-  return start != code::kNowhere && head[start] == '{' &&
-         code::contains(head, fmt::format("\"{}\"", key));
+  return start != code::kNowhere && head[start] == '{' && has_inspections_keys(head);
+}
+
+const char* why_empty(std::string_view head) {
+  if (has_inspections_keys(head)) return " has other text before its JSON; remove that";
+  if (code::contains(head, "\"context\""))
+    return " is the result of a run; that goes after --costs";
+  return " has no resource lines of ptxas or nvlink. Add -Xptxas -v (or --resource-usage) to "
+         "nvcc's flags, rebuild, and keep standard error too: 2>&1 | tee build.log";
 }
 
 class Inputs {
@@ -83,16 +93,11 @@ class Inputs {
       add(read_binary({name, path, *container}, disassemble_, selection_));
     } else if (is_packed(head)) {
       throw std::runtime_error(name + " is compressed. Unpack it first; `-` reads a pipe.");
-    } else if (is_json_with(head, "kernels") || is_json_with(head, "device_functions")) {
+    } else if (is_inspection(head)) {
       head.append(std::istreambuf_iterator<char>(stream), {});
       add_wanted({functions_from_json(head, name)});
-    } else if (is_json_with(head, "context")) {
-      throw std::runtime_error(name + " is the result of a run; that goes after --costs");
     } else if (!logs_.read(stream, name, head)) {
-      throw std::runtime_error(
-          name +
-          " has no resource lines of ptxas or nvlink. Add -Xptxas -v (or --resource-usage) "
-          "to nvcc's flags, rebuild, and keep standard error too: 2>&1 | tee build.log");
+      throw std::runtime_error(name + why_empty(head));
     }
   }
 

@@ -110,8 +110,8 @@ Lines advice_for(const inspect::Inspection& inspection) {
   }
   if (lacks_lines) advice.emplace_back("Compile with -lineinfo to see source lines.");
   if (inspection.costs && !causes.empty()) {
-    advice.push_back(fmt::format("Costs were measured on {}; 2x is twice as fast. {}",
-                                 inspection.costs->device().name, inspect::kCostsCaveat));
+    advice.push_back(fmt::format("{} Measured on {}; 2x is twice as fast.", inspect::kCostsCaveat,
+                                 inspection.costs->device().name));
   }
   return advice;
 }

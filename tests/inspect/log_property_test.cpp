@@ -1,0 +1,138 @@
+// Seeded, so a failure repeats.
+#include <random>
+#include <sstream>
+
+#include "code/ptxas_log.hpp"
+#include "inspect/logs.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+class RandomLogs {
+ public:
+  explicit RandomLogs(unsigned seed) : random_(seed) {}
+
+  int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
+
+  // One compiler's lines. All compilers use the same symbols, as for several architectures.
+  Strings compilation(const std::string& arch) {
+    std::string log = "ptxas info    : 0 bytes gmem\n";
+    for (int i = below(4); i >= 0; --i) {
+      const Compiled kernel{fmt::format("k{}", i), arch,        1 + below(255),
+                            below(9999),           below(9999), below(9999)};
+      truth[{kernel.symbol, arch}] = kernel;
+      log += log_of(kernel);
+      if (below(3) == 0) log += properties_of({.symbol = "callee", .stack = 10000});
+    }
+    Strings lines;
+    std::istringstream stream(log);
+    for (std::string line; std::getline(stream, line);) lines.push_back(line + '\n');
+    return lines;
+  }
+
+  std::string shuffled_together(std::vector<Strings> compilers) {
+    std::string log;
+    while (!compilers.empty()) {
+      const auto compiler = compilers.begin() + below(compilers.size());
+      for (int burst = below(6); burst >= 0 && !compiler->empty(); --burst) {
+        log += compiler->front();
+        compiler->erase(compiler->begin());
+      }
+      if (compiler->empty()) compilers.erase(compiler);
+    }
+    return log;
+  }
+
+  std::map<std::pair<std::string, std::string>, Compiled> truth;
+
+ private:
+  std::mt19937 random_;
+};
+
+// The first `split` bytes arrive by themselves, as from a pipe.
+code::Inventory read_log(const std::string& log, std::size_t split = 0) {
+  code::LogReader reader;
+  std::istringstream rest(log.substr(split));
+  reader.read(rest, "log", log.substr(0, split));
+  return reader.inventory();
+}
+
+// Returns how many figures are unknown.
+int expect_true_or_unknown(const code::Resources& kernel, const Compiled& truth) {
+  int unknown = 0;
+  for (const auto& [figure, right] : {std::pair(kernel.registers, truth.registers),
+                                      {kernel.stack_bytes, truth.stack},
+                                      {kernel.spill_store_bytes, truth.stores},
+                                      {kernel.spill_load_bytes, truth.loads}}) {
+    EXPECT_EQ(figure.value_or(right), right);
+    unknown += figure ? 0 : 1;
+  }
+  EXPECT_TRUE(unknown == 0 || kernel.garbled);
+  return unknown;
+}
+
+TEST(LogProperty, HoweverCompilersInterleaveEachFigureIsRightOrUnknown) {
+  int logs_with_unknowns = 0;
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomLogs logs(seed);
+    std::vector<Strings> compilers;
+    for (unsigned i = 0; i <= seed % 3; ++i)
+      compilers.push_back(logs.compilation(fmt::format("sm_8{}", i)));
+    const code::Inventory found = read_log(logs.shuffled_together(compilers));
+    int unknown = 0;
+    std::size_t kernels = 0;
+    for (const code::Resources& function : found.functions) {
+      ASSERT_EQ(function.is_kernel, function.symbol != "callee");
+      if (!function.is_kernel) continue;
+      unknown += expect_true_or_unknown(function, logs.truth.at({function.symbol, function.arch}));
+      ++kernels;
+    }
+    EXPECT_EQ(kernels, logs.truth.size());
+    EXPECT_TRUE(unknown == 0 || (compilers.size() > 1 && !found.warnings.empty()));
+    logs_with_unknowns += unknown > 0 ? 1 : 0;
+  }
+  EXPECT_GT(logs_with_unknowns, 100);
+}
+
+TEST(LogProperty, ALogCutAtAnyByteGivesNoWrongFigure) {
+  RandomLogs logs(1);
+  const std::string log = logs.shuffled_together({logs.compilation("sm_100")});
+  for (std::size_t size = 0; size <= log.size(); ++size) {
+    for (const code::Resources& function : read_log(log.substr(0, size)).functions) {
+      const auto truth = logs.truth.find({function.symbol, function.arch});
+      if (function.is_kernel && truth != logs.truth.end()) {
+        expect_true_or_unknown(function, truth->second);
+      } else {
+        EXPECT_TRUE(function.garbled || function.symbol == "callee") << size;
+      }
+    }
+  }
+}
+
+TEST(LogProperty, DamageNeverThrowsAndNeitherChunksNorRepeatsMatter) {
+  const Strings splinters = {"\x1b[",
+                             "\xe2\x80",
+                             "'",
+                             "\r",
+                             "99999999999999999999",
+                             "-",
+                             "+",
+                             "3>",
+                             "nvlink info : Function properties for 'k0':\n",
+                             "ptxas ",
+                             "nvlink info : used 7 registers, 8 stack, 1024 bytes smem\n",
+                             std::string(1, '\0')};
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    RandomLogs logs(seed);
+    std::string log = logs.shuffled_together({logs.compilation("sm_90")});
+    EXPECT_EQ(read_log(log + log).functions, read_log(log).functions) << seed;
+    for (int i = logs.below(8); i >= 0; --i) {
+      log.replace(logs.below(log.size()), logs.below(9), splinters[logs.below(splinters.size())]);
+    }
+    EXPECT_EQ(read_log(log, logs.below(log.size())).functions, read_log(log).functions) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace warpgauge::test
