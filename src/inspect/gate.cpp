@@ -48,7 +48,8 @@ void apply_limits(Judgement& judgement, const Resources& function, const Gate& g
            fmt::format("{}: {} bytes, over the limit of {}", quantity.name, *bytes, *limit));
     } else if (quantity.limit == &Gate::max_stack_bytes && function.unbounded_stack == true) {
       note(judgement, Outcome::inconclusive, "stack: unbounded");
-    } else if (!bytes && (function.is_kernel || quantity.needed_of_device_functions)) {
+    } else if (function.garbled ||
+               (!bytes && (function.is_kernel || quantity.needed_of_device_functions))) {
       note(judgement, Outcome::inconclusive, fmt::format("{}: unknown", quantity.name));
     }
   }

@@ -108,13 +108,16 @@ TEST_F(InspectBuilt, RelocatableCodeAgreesWithItsLogBeforeAndAfterLinking) {
 }
 
 TEST_F(InspectBuilt, SourcesOfOneNameInALibraryAreKeptApart) {
-  const std::string small = compile("small.o", {"-c", "-lineinfo", "-DLIVE=40", kCalls});
-  const std::string large = compile("large.o", {"-c", "-lineinfo", kCalls});
-  ASSERT_EQ(run({"ar", "qc", folder_ / "both.a", small, large}).code, 0);
+  const std::string first = compile("first.o", {"-c", "-lineinfo", "-DLIVE=40", kCalls});
+  const std::string second = compile("second.o", {"-c", "-lineinfo", kCalls});
+  ASSERT_EQ(run({"ar", "qc", folder_ / "both.a", first, second}).code, 0);
   const Json found = Json::parse(
       warpgauge({"inspect", folder_ / "both.a", "--filter", "spills", "--format", "json"}).out);
-  expect_same(found["kernels"].at(0), functions_in(large + ".log").at("spills sm_90"), kFigures);
-  expect_same(found["kernels"].at(1), functions_in(small + ".log").at("spills sm_90"), kFigures);
+  Json worse = functions_in(first + ".log").at("spills sm_90");
+  Json better = functions_in(second + ".log").at("spills sm_90");
+  if (worse["stack_bytes"] < better["stack_bytes"]) std::swap(worse, better);
+  expect_same(found["kernels"].at(0), worse, kFigures);
+  expect_same(found["kernels"].at(1), better, kFigures);
 }
 
 TEST_F(InspectBuilt, AProgramWithoutDeviceCodeIsABadCall) {

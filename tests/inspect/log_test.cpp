@@ -100,6 +100,7 @@ TEST(InspectLog, InterleavedFiguresAreNotGuessedAndPassNoGate) {
   const Finished gate = inspect_text(log, {"--baseline", folder.write("same.log", log)});
   EXPECT_THAT(gate.err, testing::ContainsRegex("interleaved.*--output-sync"));
   EXPECT_EQ(gate.code, 3);
+  EXPECT_EQ(inspect_text(log, {"--max-stack-bytes", "99"}).code, 3);
 }
 
 TEST(InspectLog, MsbuildsProjectNumbersUntangleParallelCompilers) {
