@@ -6,7 +6,16 @@ add_custom_target(warpgauge_version
 
 # Apart from the rest, so that the tool which the kernels wait for builds early.
 add_library(warpgauge_code STATIC)
-warpgauge_sources(warpgauge_code code check.cpp names.cpp ptxas_log.cpp sass.cpp)
+warpgauge_sources(warpgauge_code code
+  check.cpp
+  cubins.cpp
+  log_lines.cpp
+  log_messages.cpp
+  log_records.cpp
+  loops.cpp
+  names.cpp
+  ptxas_log.cpp
+  sass.cpp)
 target_include_directories(warpgauge_code PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(warpgauge_code PUBLIC warpgauge::headers fmt::fmt)
 
@@ -19,6 +28,7 @@ warpgauge_sources(warpgauge_core cli
   compare.cpp
   explain.cpp
   gate_options.cpp
+  inspect.cpp
   progress.cpp
   show.cpp)
 warpgauge_sources(warpgauge_core compare
@@ -39,11 +49,27 @@ warpgauge_sources(warpgauge_core findings
   local_memory.cpp
   private_data.cpp
   waiting.cpp)
+warpgauge_sources(warpgauge_core inspect
+  accesses.cpp
+  binary.cpp
+  child.cpp
+  costs.cpp
+  diagnosis.cpp
+  disassembly.cpp
+  gate.cpp
+  input.cpp
+  inspection.cpp
+  json_read.cpp
+  json_write.cpp
+  occupancy.cpp
+  selection.cpp)
 warpgauge_sources(warpgauge_core report
   comparison_report.cpp
   figures.cpp
   findings_report.cpp
   gate_report.cpp
+  inspection_notes.cpp
+  inspection_report.cpp
   junit.cpp
   run_report.cpp
   table.cpp)

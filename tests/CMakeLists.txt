@@ -36,6 +36,14 @@ warpgauge_tests(compare
   report_test.cpp)
 gtest_discover_tests(compare_tests)
 
+warpgauge_tests(inspect
+  binary_test.cpp
+  gate_test.cpp
+  log_property_test.cpp
+  log_test.cpp
+  report_test.cpp)
+gtest_discover_tests(inspect_tests)
+
 if(NOT WARPGAUGE_CUDA)
   return()
 endif()
@@ -50,8 +58,11 @@ warpgauge_tests(cuda
   catalogue_test.cpp
   command_line_test.cpp
   gpu_test.cpp
+  inspect_test.cpp
+  occupancy_test.cpp
   proofs_test.cpp)
 target_link_libraries(cuda_tests PRIVATE warpgauge_benchmarks)
+target_compile_definitions(cuda_tests PRIVATE WARPGAUGE_NVCC="${CMAKE_CUDA_COMPILER}")
 add_dependencies(cuda_tests warpgauge-planted warpgauge-small)
 gtest_discover_tests(cuda_tests TEST_FILTER "-OnGpu.*")
 gtest_discover_tests(cuda_tests TEST_FILTER "OnGpu.*" PROPERTIES RESOURCE_LOCK gpu)

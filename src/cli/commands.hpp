@@ -22,8 +22,10 @@ Command explain_command();
 Command compare_command();
 Command check_command();
 Command ab_command();
+Command inspect_command();
 inline std::vector<Command> file_commands() {
-  return {show_command(), explain_command(), compare_command(), check_command(), ab_command()};
+  return {show_command(),  explain_command(), compare_command(),
+          check_command(), ab_command(),      inspect_command()};
 }
 
 }  // namespace warpgauge::cli

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "compare/environment.hpp"
 #include "compare/gate_case.hpp"

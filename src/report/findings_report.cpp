@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
+
+#include "report/json_text.hpp"
 
 namespace warpgauge::report {
 namespace {
@@ -72,7 +73,7 @@ std::string findings_as_json(const std::vector<Finding>& findings) {
       entry["missing"] = finding.missing;
     }
   }
-  return nlohmann::ordered_json{{"findings", std::move(list)}}.dump(2, ' ', true) + '\n';
+  return json_text({{"findings", std::move(list)}});
 }
 
 Table findings_table(const std::vector<Finding>& findings) {

@@ -1,6 +1,7 @@
 #include "report/inspection_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "inspect/diagnosis.hpp"
 #include "inspect/json.hpp"
