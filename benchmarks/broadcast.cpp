@@ -22,11 +22,11 @@ Words sums(bool divergent, std::uint32_t words, std::uint32_t passes) {
 }
 
 Case read_sequence(const Point& point, const Device& device) {
-  const Source source = choice<Source>(point, "from",
-                                       {{"global", Source::global},
-                                        {"constant", Source::constant},
-                                        {"constant_divergent", Source::constant_divergent},
-                                        {"shared_window", Source::shared_window}});
+  const auto source = choice<Source>(point, "from",
+                                     {{"global", Source::global},
+                                      {"constant", Source::constant},
+                                      {"constant_divergent", Source::constant_divergent},
+                                      {"shared_window", Source::shared_window}});
   const bool divergent = source == Source::constant_divergent;
   const bool window = source == Source::shared_window;
   const std::uint32_t words = point.number("kib") * 1024 / kWordBytes;

@@ -47,7 +47,7 @@ Case look_up(const Point& point, const Device& device) {
                                   {"global", Home::global}});
   const std::uint32_t lookups = point.number("lookups");
   const Lookups grid(device, lookups, true);
-  const auto load = choice<const char*>(
+  const auto* const load = choice<const char*>(
       point, "in",
       {{"local", "LDL"}, {"shared", "LDS"}, {"constant", "LDC|ULDC|LDCU"}, {"global", "LDG"}});
   Case spec{
@@ -73,10 +73,10 @@ Case look_up(const Point& point, const Device& device) {
 
 // Whether the argument is copied to local memory is the question: the kernel's record answers it.
 Case look_up_argument(const Point& point, const Device& device) {
-  const Access access = choice<Access>(point, "use",
-                                       {{"constant_index", Access::constant_index},
-                                        {"runtime_index", Access::runtime_index},
-                                        {"address_passed", Access::address_passed}});
+  const auto access = choice<Access>(point, "use",
+                                     {{"constant_index", Access::constant_index},
+                                      {"runtime_index", Access::runtime_index},
+                                      {"address_passed", Access::address_passed}});
   const Lookups grid(device, kernel::kParameterLookups, access != Access::constant_index);
   Case spec{
       .launch = launch(kernel::look_up_argument(access, point.is("grid_constant", "yes")),
