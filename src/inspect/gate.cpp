@@ -1,7 +1,9 @@
 #include "inspect/gate.hpp"
 
 #include <map>
+#include <set>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -126,10 +128,20 @@ using BuildsByFunction = std::map<std::tuple<std::string, std::string, bool>, Bu
 
 BuildsByFunction pair_up(const std::vector<Finding>& baseline, std::vector<Finding>& findings) {
   BuildsByFunction functions;
+  // A spill warning names no architecture, so it is held against that function's builds for any.
+  std::set<std::string> without_arch;
+  for (const auto* side : {&baseline, &std::as_const(findings)}) {
+    for (const Finding& finding : *side) {
+      if (finding.resources.arch.empty())
+        without_arch.insert(identity_of(finding.resources.symbol));
+    }
+  }
   const auto builds_of = [&](const Resources& function) -> Builds& {
+    const std::string identity = identity_of(function.symbol);
+    if (without_arch.contains(identity)) return functions[{identity, "", function.is_kernel}];
     // sm_90 and sm_90a run on the same GPUs, and a cubin does not tell sm_100f from sm_100.
     const std::string arch = function.arch.substr(0, function.arch.find_last_not_of("af") + 1);
-    return functions[{identity_of(function.symbol), arch, function.is_kernel}];
+    return functions[{identity, arch, function.is_kernel}];
   };
   for (const Finding& finding : baseline) builds_of(finding.resources).old.push_back(&finding);
   for (Finding& finding : findings) builds_of(finding.resources).now.push_back(&finding);
@@ -154,6 +166,10 @@ Judgement judge_build(Comparison& comparison, const Builds& builds, std::size_t 
 bool compare_with_baseline(Inspection& inspection, const Gate& gate) {
   Comparison comparison(gate.shape);
   bool compared = false;
+  // Such a log is silent about the kernels that did not spill.
+  const bool only_warnings = std::ranges::all_of(*gate.baseline, [](const Finding& old) {
+    return old.resources.spill_warning && !old.resources.registers;
+  });
   for (const auto& [function, builds] : pair_up(*gate.baseline, inspection.findings)) {
     compared |= !builds.old.empty() && !builds.now.empty();
     if (builds.now.empty() && builds.old.front()->is_listed()) {
@@ -162,6 +178,10 @@ bool compare_with_baseline(Inspection& inspection, const Gate& gate) {
     for (std::size_t i = 0; i < builds.now.size(); ++i) {
       builds.now[i]->judgement =
           builds.old.empty() ? Judgement{Outcome::added} : judge_build(comparison, builds, i);
+      if (builds.old.empty() && only_warnings && builds.now[i]->resources.spill_warning) {
+        note(*builds.now[i]->judgement, Outcome::regression,
+             "it spills, and did not in the baseline");
+      }
     }
   }
   comparison.warn(inspection.warnings);

@@ -40,6 +40,17 @@ TEST(InspectGate, ListsAddedAndRemovedKernelsWithoutFailing) {
   EXPECT_THAT(rows_of(found["removed"], {"name"}), ElementsAre("gone"));
 }
 
+TEST(InspectGate, ASpillKnownOnlyFromAWarningFails) {
+  const auto warning = [](const std::string& name) {
+    return "ptxas warning : Registers are spilled to local memory in function '" + name +
+           "', 400 bytes spill stores, 400 bytes spill loads\n";
+  };
+  const std::string other = log_of({.symbol = "other"});
+  EXPECT_EQ(gate(log_of({}) + other, warning("k") + other).code, 1);
+  EXPECT_EQ(gate(warning("k"), warning("k") + warning("other")).code, 1);
+  EXPECT_EQ(gate(warning("k"), warning("k")).code, 0);
+}
+
 TEST(InspectGate, SeesThroughTheHashesInLocalSymbols) {
   for (const auto& [before, after] : std::vector<std::pair<std::string, std::string>>{
            {"_ZN20_GLOBAL__N__1_a_cu_11kEv", "_ZN21_GLOBAL__N__2_a_cu_f91kEv"},
