@@ -111,6 +111,9 @@ struct Case {
   std::vector<Prediction> predictions;
   // The least part of a latency case's launch that its counted cycles must account for.
   double timed_share = 0.9;
+  // False for a case that sits on a cliff by design, so that its time can differ severalfold
+  // between processes. The gate does not judge that time.
+  bool steady = true;
   // If set, the case yields what this returns in place of a time. It must call `launch`.
   std::function<Observations(const Probe&)> observe;
 };

@@ -69,6 +69,7 @@ struct WorkRecord {
   std::uint64_t footprint_bytes = 0;
   std::string cache;
   std::optional<std::string> peak_level;
+  bool steady = true;
 };
 
 struct CaseRecord {

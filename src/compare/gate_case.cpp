@@ -43,7 +43,8 @@ std::vector<ProcessTime> times_of(const Sightings& side, const Measurement& refe
   for (const Sighting& sighting : side) {
     const Measurement& measurement = *sighting.measurement;
     times.push_back({time_for_work_of(measurement, reference), measurement.spread,
-                     measurement.core_spread, measurement.repetitions});
+                     measurement.core_spread, measurement.repetitions, measurement.below,
+                     measurement.above});
   }
   return times;
 }
@@ -56,8 +57,16 @@ CaseVerdict verdict_of(const Estimate& found, double threshold, std::optional<do
 }
 
 // Both sides ran. Baseline files from before a change of revision or size are left out.
-CaseVerdict judge_times(Sightings baseline, const Sightings& candidate, const GateCase& subject,
+CaseVerdict judge_times(Sightings baseline, Sightings candidate, const GateCase& subject,
                         const GateSetting& setting, CaseJudgement& result) {
+  // One stale file among the candidate's must not switch the gate off.
+  const auto has_no_match = [&](const Sighting& now) {
+    return std::ranges::all_of(
+        baseline, [&](const Sighting& old) { return why_not_gated(old, now).has_value(); });
+  };
+  if (!std::ranges::all_of(candidate, has_no_match) && std::erase_if(candidate, has_no_match) > 0) {
+    result.notes.emplace_back("candidate files of another revision or size are left out");
+  }
   const Sighting& newest = candidate.front();
   for (const Sighting& other : candidate) {
     if (const auto why = why_not_gated(newest, other)) {
@@ -78,6 +87,11 @@ CaseVerdict judge_times(Sightings baseline, const Sightings& candidate, const Ga
   if (reference.state == State::untimed) {
     result.notes.emplace_back("not timed");
     return CaseVerdict::ok;
+  }
+  if (const CaseRecord* record = newest.measurement->record;
+      record && record->work && !record->work->steady) {
+    result.notes.emplace_back("its time is unsteady by design");
+    return CaseVerdict::not_compared;
   }
   result.estimate = estimate(times_of(baseline, reference), times_of(candidate, reference),
                              result.threshold, setting.cases);

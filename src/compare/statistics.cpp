@@ -32,6 +32,8 @@ struct Side {
   double within = 0;   // of the repetitions in a process,
   double core = 0;     // and of those without the strays
   double within_freedom = 0;
+  double below = 0;  // the farthest that any repetition lies from the mean
+  double above = 0;
 };
 
 Side side_of(std::vector<ProcessTime> times) {
@@ -47,6 +49,8 @@ Side side_of(std::vector<ProcessTime> times) {
     side.between += std::pow(std::log(process.time) - side.mean, 2);
     side.within += std::pow(process.spread, 2) / side.processes;
     side.core += core;
+    side.below = std::max(side.below, side.mean - std::log(process.time) + process.below);
+    side.above = std::max(side.above, std::log(process.time) + process.above - side.mean);
     side.within_freedom += process.repetitions - 1;
     median_variance += std::numbers::pi / 2 * core / process.repetitions;
   }
@@ -92,7 +96,9 @@ double gross_change(const Side& baseline, const Side& candidate, double threshol
   const double overlap = (baseline.slowest - baseline.mean) + (candidate.mean - candidate.fastest);
   const double scatter =
       2 * std::sqrt(baseline.core / baseline.processes + candidate.core / candidate.processes);
-  return std::max({gross, overlap + std::max(gross / 2, std::log1p(threshold)), scatter});
+  return std::max({gross, overlap + std::max(gross / 2, std::log1p(threshold)),
+                   // However they scatter, it is enough if no repetitions overlap.
+                   std::min(scatter, baseline.above + candidate.below)});
 }
 
 }  // namespace

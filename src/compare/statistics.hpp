@@ -2,6 +2,7 @@
 // docs/check.md gives the method.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct ProcessTime {
   double spread = 0;
   double core_spread = 0;
   int repetitions = 1;
+  double below = HUGE_VAL;
+  double above = HUGE_VAL;
 };
 
 // With fewer on a side, the noise between processes is assumed and not only measured.

@@ -71,6 +71,7 @@ class Runner {
   void carry_out(Case spec, CaseRecord& record) {
     record.work = {spec.work.count, spec.work.unit, spec.useful_bytes, footprint_bytes(spec),
                    spec.cache == Cache::cold ? "cold" : "warm"};
+    record.work->steady = spec.steady;
     if (!spec.launch.routine) fit_reservation(load_kernel(spec.launch, device_, catalogue_).kernel);
     const Workspace workspace(spec, pool_, stream_.get());
     choose_shape(spec, workspace);

@@ -140,6 +140,8 @@ void CaseRows::summarise_repetitions(Gathered& gathered) {
   for (double& value : logs) value = std::log(value);
   const double mean = std::reduce(logs.begin(), logs.end()) / measurement.repetitions;
   const double middle = median_of(logs);
+  measurement.below = middle - logs.front();
+  measurement.above = logs.back() - middle;
   double squares = 0;
   for (double& value : logs) {
     squares += (value - mean) * (value - mean);

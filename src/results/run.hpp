@@ -1,6 +1,7 @@
 // One process's file from any Google Benchmark program, reduced to a line per case.
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -28,6 +29,9 @@ struct Measurement {
   // estimated from the median deviation, which a stray repetition does not move.
   double spread = 0;
   double core_spread = 0;
+  // How far the fastest and the slowest repetition lie from the time, as logarithms, where known.
+  double below = HUGE_VAL;
+  double above = HUGE_VAL;
   std::optional<double> cv;                // as the file gives it
   std::map<std::string, double> counters;  // medians; "cpu_time", in nanoseconds, is one too
   const CaseRecord* record = nullptr;      // in our files: into Run::own

@@ -68,6 +68,7 @@ void fields(Is<WorkRecord> auto& work, auto visit) {
   visit("footprint_bytes", work.footprint_bytes);
   visit("cache", work.cache);
   visit("peak_level", work.peak_level);
+  visit("steady", work.steady);
 }
 
 void fields(Is<KernelRecord> auto& kernel, auto visit) {

@@ -41,9 +41,30 @@ TEST(Check, FailsADoublingAtAnyScaleWithOneRepetition) {
     EXPECT_EQ(outcome(check({before}, {after})), "1 regression");
     EXPECT_EQ(outcome(check({before}, {after}, {"--threshold", "150%"})), "0 ok");
   }
+  EXPECT_EQ(outcome(check({file_of({rows("a", {100, 140})})}, {file_of({rows("a", {200, 280})})})),
+            "1 regression");
   // Nor does one stray repetition or process hide it.
   EXPECT_EQ(outcome(check({kQuiet[0]}, {file_of({rows("a", {2e3, 2e3, 9e4})})})), "1 regression");
   EXPECT_EQ(outcome(check(kQuiet, processes({2e3, 2e3, 2e3, 2e3, 9e4}))), "1 regression");
+}
+
+TEST(Check, AStaleCandidateFileDoesNotHideASlowdown) {
+  CaseRecord stale = measured_case("a", {100});
+  stale.revision = 2;
+  EXPECT_EQ(outcome(check({own_file({measured_case("a", {100})})},
+                          {own_file({stale}), own_file({measured_case("a", {1000})})})),
+            "1 regression");
+}
+
+TEST(Check, DoesNotJudgeATimeThatIsUnsteadyByDesign) {
+  const auto file = [](double time) {
+    CaseRecord record = measured_case("a", {time});
+    record.work->steady = false;
+    return own_file({record, measured_case("b", {100})});
+  };
+  const Finished finished = check({file(100)}, {file(300)});
+  EXPECT_EQ(finished.code, 0);
+  EXPECT_THAT(finished.out, HasSubstr("unsteady by design"));
 }
 
 TEST(Check, ANoisyCaseFailsOnlyTheRequiredResolution) {
