@@ -46,7 +46,7 @@ TEST(InspectGate, ASpillKnownOnlyFromAWarningFails) {
            "', 400 bytes spill stores, 400 bytes spill loads\n";
   };
   const std::string other = log_of({.symbol = "other"});
-  EXPECT_EQ(gate(log_of({}) + other, warning("k") + other).code, 1);
+  EXPECT_EQ(gate(log_of({}) + other, warning("_Z1kv") + other).code, 1);
   EXPECT_EQ(gate(warning("k"), warning("k") + warning("other")).code, 1);
   EXPECT_EQ(gate(warning("k"), warning("k")).code, 0);
 }
