@@ -83,7 +83,10 @@ Case past_l1(const Device& device, const Ring& ring) {
 
 Case in_l2(const Point& /*point*/, const Device& device) {
   Case spec = past_l1(device, {nodes_in_l2(device), 63, 0});
-  spec.predictions = {predict(Counter::l2_hit_rate, 1), predict(Counter::l1_hit_rate, 0, 1)};
+  // The L2 hit rate of so few accesses is good to about a tenth, and can come out above 1. That
+  // DRAM stays idle is the sharp test.
+  spec.predictions = {predict(Counter::l1_hit_rate, 0, 1), predict(Counter::l2_hit_rate, 1, 3),
+                      predict(Counter::dram_read_bytes, 0, spec.work.count * kSectorBytes)};
   return spec;
 }
 
