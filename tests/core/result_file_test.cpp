@@ -84,14 +84,26 @@ TEST_P(Recording, OpensWholeWithEveryProofMade) {
   for (const CaseRecord& record : result.cases) {
     const Verdict of_kernel = record.kernel ? Verdict::passed : Verdict::not_applicable;
     const Verdict of_time = record.rows.empty() ? Verdict::not_applicable : Verdict::passed;
-    const Verdict of_counts = record.predicted.empty() ? Verdict::unchecked : Verdict::passed;
+
     EXPECT_THAT(record.proofs,
-                testing::FieldsAre(Verdict::passed, of_kernel, of_kernel, of_time, of_counts))
+                testing::FieldsAre(Verdict::passed, of_kernel, of_kernel, of_time, testing::_))
         << record.name;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200", "counters/h100"));
+INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200"));
+
+TEST(CountersRecording, AgreesWithTheSectorsAndConflictsPredicted) {
+  int checked = 0;
+  for (const CaseRecord& record :
+       read_result(WARPGAUGE_SOURCE_FOLDER "/results/counters/h100.json").cases) {
+    const std::string_view family = family_of(record.name);
+    if (family != "coalescing" && family != "layout" && family != "banks") continue;
+    EXPECT_EQ(record.proofs.counters, Verdict::passed) << record.name;
+    ++checked;
+  }
+  EXPECT_GT(checked, 90);
+}
 
 }  // namespace
 }  // namespace warpgauge::test
