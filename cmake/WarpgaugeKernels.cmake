@@ -42,6 +42,9 @@ function(warpgauge_add_kernels name)
     COMMENT "Embedding the code facts of ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)
 
+  # It is only a table, over which the optimiser would take as long as over a kernel file.
+  set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -O0)
+
   add_library(${name} STATIC "${source}" $<TARGET_OBJECTS:${name}_objects>)
   target_include_directories(${name} SYSTEM PUBLIC "${folder}")
   target_link_libraries(${name} PUBLIC warpgauge::headers CUDA::cudart_static)
