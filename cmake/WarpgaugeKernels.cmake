@@ -46,6 +46,8 @@ function(warpgauge_add_kernels name)
   set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -O0)
 
   add_library(${name} STATIC "${source}" $<TARGET_OBJECTS:${name}_objects>)
+  # Left unset, it would follow C++20, which CMake 3.25 cannot ask of nvcc.
+  set_target_properties(${name} PROPERTIES CUDA_STANDARD 17)
   target_include_directories(${name} SYSTEM PUBLIC "${folder}")
   target_link_libraries(${name} PUBLIC warpgauge::headers CUDA::cudart_static)
 endfunction()
