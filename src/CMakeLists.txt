@@ -86,6 +86,10 @@ warpgauge_sources(warpgauge_core supervise
   interrupts.cpp
   journal.cpp
   supervisor.cpp)
+warpgauge_sources(warpgauge_core text
+  regex.cpp
+  suggestion.cpp
+  wrap.cpp)
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 
 #include <CLI/CLI.hpp>
 
+#include "text/suggestion.hpp"
 #include "version.hpp"
 
 namespace warpgauge::cli {
@@ -24,6 +26,31 @@ void add_format_option(CLI::App& app, const std::string& names, report::Format& 
          "How to print; text (or console) by default")
       ->check(CLI::IsMember(formats))
       ->take_last();
+}
+
+// A user's own program has the same commands under another name.
+std::string examples_for(const std::string& program, std::string examples) {
+  const std::string ours = " warpgauge ";
+  const std::string theirs = " " + program + " ";
+  for (auto at = examples.find(ours); at != std::string::npos;
+       at = examples.find(ours, at + theirs.size())) {
+    examples.replace(at, ours.size(), theirs);
+  }
+  return "Examples:\n" + examples;
+}
+
+// For a command line with words left over: the command or option that the first may stand for.
+std::string nearest_word(const CLI::App& app, const std::vector<Command>& commands) {
+  const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
+  if (unknown.empty()) return "";
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const CLI::App& scope = chosen.empty() ? app : *chosen.front();
+  std::vector<std::string> known;
+  if (chosen.empty()) std::ranges::transform(commands, std::back_inserter(known), &Command::name);
+  for (const CLI::Option* option : scope.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  return did_you_mean(unknown.front().substr(0, unknown.front().find('=')), known);
 }
 
 }  // namespace
@@ -67,17 +94,21 @@ void Options::gate_format(report::Format& value) {
 }
 
 int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands) try {
+  const std::string program = std::filesystem::path(argc > 0 ? argv[0] : "warpgauge").filename();
   CLI::App app("Measures what registers, local, shared and global memory cost on a CUDA GPU.",
-               "warpgauge");
+               program);
   app.set_version_flag("--version", std::string("warpgauge ") + version() + " (" + commit() + ")");
   app.require_subcommand(0, 1);
   std::map<std::string, Action> actions;
+  std::string first_examples;
   for (const Command& command : commands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
-    subcommand->footer("Examples:\n" + command.examples);
+    subcommand->footer(examples_for(program, command.examples));
+    first_examples += command.examples.substr(0, command.examples.find('\n')) + '\n';
     Options options(*subcommand);
     actions[command.name] = command.declare(options);
   }
+  app.footer(examples_for(program, first_examples + "  warpgauge COMMAND --help"));
 
   // Tools that drive Google Benchmark programs pass its flags, and no command.
   std::vector<const char*> words(argv, argv + argc);
@@ -92,7 +123,7 @@ int dispatch(int argc, const char* const* argv, const std::vector<Command>& comm
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    tell(error.what() + std::string("; see --help"));
+    tell(error.what() + nearest_word(app, commands) + "; see --help");
     return kBadCall;
   }
   if (app.get_subcommands().empty()) {

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <memory>
 #include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
-#include <regex.h>
+
+#include "text/regex.hpp"
 
 namespace warpgauge::compare {
 namespace {
@@ -22,32 +22,6 @@ using Json = nlohmann::json;
 constexpr std::size_t kMaxConfigBytes = 1 << 20;
 constexpr std::size_t kMaxPatternBytes = 1000;
 constexpr int kMaxConfigDepth = 8;
-
-// POSIX, since std::regex overflows the stack on a long name.
-class Pattern {
- public:
-  explicit Pattern(const std::string& text) {
-    if (text.empty() || text.size() > kMaxPatternBytes) {
-      throw std::runtime_error(fmt::format("a pattern has 1 to {} characters", kMaxPatternBytes));
-    }
-    if (const int code = regcomp(&regex_, text.c_str(), REG_EXTENDED | REG_NOSUB)) {
-      std::array<char, 200> why{};
-      regerror(code, &regex_, why.data(), why.size());
-      throw std::runtime_error(
-          fmt::format("\"{}\" is not a regular expression: {}", text, why.data()));
-    }
-  }
-  Pattern(const Pattern&) = delete;
-  Pattern& operator=(const Pattern&) = delete;
-  ~Pattern() { regfree(&regex_); }
-
-  [[nodiscard]] bool found_in(const std::string& name) const {
-    return regexec(&regex_, name.c_str(), 0, nullptr, 0) == 0;
-  }
-
- private:
-  regex_t regex_{};
-};
 
 // A misspelt key would silently leave the gate stricter or laxer than was meant.
 void require_keys_among(const Json& object, const std::vector<std::string_view>& known) {
@@ -74,7 +48,10 @@ double threshold_in(const Json& object) {
 Rule decode_rule(const Json& json) {
   require_keys_among(json, {"pattern", "threshold", "ignore", "reason"});
   Rule rule{.pattern = text_under(json, "pattern")};
-  rule.matches = std::bind_front(&Pattern::found_in, std::make_shared<Pattern>(rule.pattern));
+  if (rule.pattern.empty() || rule.pattern.size() > kMaxPatternBytes) {
+    throw std::runtime_error(fmt::format("a pattern has 1 to {} characters", kMaxPatternBytes));
+  }
+  rule.matches = std::bind_front(&Regex::found_in, Regex(rule.pattern));
   if (json.contains("reason")) rule.reason = text_under(json, "reason");
   if (json.contains("threshold")) rule.threshold = threshold_in(json);
   const Json ignore = json.value("ignore", Json(false));

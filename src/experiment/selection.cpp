@@ -1,12 +1,11 @@
 #include "experiment/selection.hpp"
 
 #include <algorithm>
-#include <array>
-#include <memory>
 
 #include <fmt/core.h>
-#include <regex.h>
 
+#include "text/regex.hpp"
+#include "text/suggestion.hpp"
 #include "warpgauge/result.hpp"
 
 namespace warpgauge {
@@ -14,20 +13,22 @@ namespace {
 
 using Matcher = std::function<bool(const Entry&)>;
 
-// POSIX extended syntax, as in Google Benchmark. std::regex overflows the stack on long patterns.
 Matcher regular_expression(const std::string& pattern) {
-  auto compiled = std::make_unique<regex_t>();
-  if (const int error = regcomp(compiled.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB)) {
-    std::array<char, 128> cause{};
-    regerror(error, compiled.get(), cause.data(), cause.size());
-    throw std::runtime_error(
-        fmt::format("'{}' is not a regular expression: {}", pattern, cause.data()));
+  return [regex = Regex(pattern)](const Entry& entry) { return regex.found_in(entry.name); };
+}
+
+// A case where the pattern looks like one's name, and else a family.
+std::string nearest_name(const Suite& suite, const std::string& pattern) {
+  std::vector<std::string> names;
+  std::vector<std::string> families;
+  for (const Entry& entry : suite.entries) {
+    names.push_back(entry.name);
+    families.emplace_back(family_of(entry.name));
   }
-  const std::shared_ptr<regex_t> expression(
-      compiled.release(), [](regex_t* owned) { regfree(std::unique_ptr<regex_t>(owned).get()); });
-  return [expression](const Entry& entry) {
-    return regexec(expression.get(), entry.name.c_str(), 0, nullptr, 0) == 0;
-  };
+  const std::string_view family = family_of(pattern);
+  const std::string suggestion = family == pattern ? "" : did_you_mean(pattern, names);
+  const bool is_settled = !suggestion.empty() || std::ranges::count(families, family) > 0;
+  return is_settled ? suggestion : did_you_mean(family, families);
 }
 
 // "dram" means that family, and not latency/level:dram as well.
@@ -47,8 +48,8 @@ Matcher benchmark_filter(const std::string& filter) {
 std::vector<const Entry*> select(const Suite& suite, const Selection& selection) {
   const auto require_a_match = [&](const Matcher& matches, const std::string& pattern) {
     if (std::ranges::none_of(suite.entries, matches)) {
-      throw std::runtime_error(
-          fmt::format("no case matches '{}'; `warpgauge list` shows the cases", pattern));
+      throw std::runtime_error(fmt::format("no case matches '{}'{}; `list` shows the cases",
+                                           pattern, nearest_name(suite, pattern)));
     }
     if (selection.quick && std::ranges::none_of(suite.entries, [&](const Entry& entry) {
           return entry.quick && matches(entry);

@@ -1,8 +1,6 @@
 #include "inspect/selection.hpp"
 
-#include <array>
 #include <csignal>
-#include <stdexcept>
 
 #include <sys/time.h>
 #include <unistd.h>
@@ -84,20 +82,6 @@ std::string identity_of(std::string_view symbol) {
   return identity.append(symbol);
 }
 
-Selection::Selection(const std::optional<std::string>& filter) {
-  if (!filter) return;
-  auto compiled = std::make_unique<regex_t>();
-  if (const int error = regcomp(compiled.get(), filter->c_str(), REG_EXTENDED | REG_NOSUB)) {
-    std::array<char, 200> cause{};
-    regerror(error, compiled.get(), cause.data(), cause.size());
-    throw std::runtime_error("--filter is not a regular expression: " + std::string(cause.data()));
-  }
-  filter_.reset(compiled.release(), [](regex_t* expression) {
-    regfree(expression);
-    delete expression;
-  });
-}
-
 void Selection::learn(std::span<const code::Resources> functions) {
   std::vector<std::string> mangled;
   std::vector<std::pair<const std::string, Known>*> added;
@@ -114,13 +98,10 @@ void Selection::learn(std::span<const code::Resources> functions) {
     if (!signatures[i].empty()) known_[mangled[i]].signature = std::move(signatures[i]);
   }
   if (!filter_) return;
-  const auto matches = [this](const std::string& text) {
-    return regexec(filter_.get(), text.c_str(), 0, nullptr, 0) == 0;
-  };
   for (auto* entry : added) {
     auto& [symbol, known] = *entry;
-    known.wanted = matches(symbol) || matches(known.signature) ||
-                   matches(code::without_signature(known.signature));
+    known.wanted = filter_->found_in(symbol) || filter_->found_in(known.signature) ||
+                   filter_->found_in(code::without_signature(known.signature));
   }
 }
 

@@ -1,7 +1,6 @@
 // The names of users' functions, and which of them --filter lets through.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,9 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include <regex.h>
-
 #include "code/resources.hpp"
+#include "text/regex.hpp"
 
 namespace warpgauge::inspect {
 
@@ -22,7 +20,7 @@ std::string identity_of(std::string_view symbol);
 class Selection {
  public:
   // A POSIX extended regular expression, to be found in the name or the symbol.
-  explicit Selection(const std::optional<std::string>& filter);
+  explicit Selection(const std::optional<std::string>& filter) : filter_(filter) {}
 
   // Demangles, in one go, what the other members are then asked about.
   void learn(std::span<const code::Resources> functions);
@@ -39,7 +37,7 @@ class Selection {
     bool wanted = true;
   };
 
-  std::shared_ptr<regex_t> filter_;
+  std::optional<Regex> filter_;
   std::unordered_map<std::string, Known> known_;
 };
 

@@ -1,11 +1,10 @@
 #include "report/findings_report.hpp"
 
-#include <sstream>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "report/json_text.hpp"
+#include "text/wrap.hpp"
 
 namespace warpgauge::report {
 namespace {
@@ -16,17 +15,7 @@ std::string whole_answer(const Finding& finding) {
   return fmt::format("{}", fmt::join(finding.answer->sentences, " "));
 }
 
-std::string wrapped(const std::string& text) {
-  constexpr std::size_t kWidth = 100;
-  std::istringstream words(printable(text));
-  std::string lines;
-  std::string line = " ";
-  for (std::string word; words >> word;) {
-    if (line.size() + 1 + word.size() > kWidth) lines += std::exchange(line, " ") + '\n';
-    line += ' ' + word;
-  }
-  return lines + line + '\n';
-}
+std::string indented_prose(const std::string& text) { return wrapped("  " + printable(text)); }
 
 // Some answers rest on a hundred cases; JSON and CSV name them all.
 std::string some_cases(const std::vector<std::string>& cases) {
@@ -48,7 +37,7 @@ std::string finding_as_prose(const Finding& finding, bool markdown) {
       markdown ? fmt::format("## {} (`{}`)\n", markdown_text(finding.question), finding.id)
                : fmt::format("{}: {}\n", finding.id, finding.question);
   for (const std::string& paragraph : paragraphs) {
-    text += markdown ? '\n' + markdown_text(paragraph) + '\n' : wrapped(paragraph);
+    text += markdown ? '\n' + markdown_text(paragraph) + '\n' : indented_prose(paragraph);
   }
   return text;
 }
@@ -109,7 +98,7 @@ std::string render_short(const std::vector<Finding>& findings, Format format) {
     const std::string& sentence = finding.answer->sentences.front();
     text += markdown ? fmt::format("- **{}** {}\n", markdown_text(finding.question),
                                    markdown_text(sentence))
-                     : finding.question + '\n' + wrapped(sentence);
+                     : finding.question + '\n' + indented_prose(sentence);
   }
   if (text.empty()) return text;
   return fmt::format("\n{}Findings (`warpgauge explain FILE` has more, and what to do)\n\n{}",

@@ -7,6 +7,7 @@
 #include "inspect/json.hpp"
 #include "report/inspection_notes.hpp"
 #include "report/junit.hpp"
+#include "text/wrap.hpp"
 
 namespace warpgauge::report {
 namespace inspected {
@@ -134,16 +135,6 @@ std::vector<std::string> details_of(const Finding& finding, const Inspection& in
 
 std::string headline_of(const inspect::GateVerdict& gate) {
   return fmt::format("Verdict: {} ({})", gate.name(), gate.summary);
-}
-
-std::string wrapped(std::string_view text) {
-  constexpr std::size_t kWidth = 98;
-  std::string lines;
-  for (std::size_t cut = 0; text.size() > kWidth && (cut = text.rfind(' ', kWidth)) < kWidth + 1;) {
-    lines.append(text.substr(0, cut)).append("\n  ");
-    text.remove_prefix(cut + 1);
-  }
-  return lines.append(text).append("\n");
 }
 
 std::string text_page(const Inspection& inspection) {
