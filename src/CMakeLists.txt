@@ -29,6 +29,7 @@ warpgauge_sources(warpgauge_core cli
   explain.cpp
   gate_options.cpp
   inspect.cpp
+  normal.cpp
   progress.cpp
   show.cpp)
 warpgauge_sources(warpgauge_core compare
@@ -37,6 +38,7 @@ warpgauge_sources(warpgauge_core compare
   environment.cpp
   gate.cpp
   gate_case.cpp
+  headlines.cpp
   matching.cpp
   policy.cpp
   rounds.cpp
@@ -71,12 +73,14 @@ warpgauge_sources(warpgauge_core report
   inspection_notes.cpp
   inspection_report.cpp
   junit.cpp
+  normal_report.cpp
   run_report.cpp
   table.cpp)
 warpgauge_sources(warpgauge_core results
   case_rows.cpp
   output_file.cpp
   read.cpp
+  recordings.cpp
   result.cpp
   row_stream.cpp
   run.cpp
@@ -90,6 +94,9 @@ warpgauge_sources(warpgauge_core text
   regex.cpp
   suggestion.cpp
   wrap.cpp)
+file(RELATIVE_PATH data_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
+target_compile_definitions(warpgauge_core PRIVATE
+  WARPGAUGE_INSTALLED_RECORDINGS="${data_from_program}/warpgauge/results")
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code

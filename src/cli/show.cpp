@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/normal.hpp"
 #include "report/run_report.hpp"
 
 namespace warpgauge::cli {
@@ -15,7 +16,9 @@ Command show_command() {
     options.required("FILE", call->file, "A result file");
     options.format(call->format);
     return [call] {
-      print(report::render(read_result(call->file), call->format));
+      const Result result = read_result(call->file);
+      print(report::render(result, call->format));
+      say_whether_normal(result, call->format);
       return kFine;
     };
   };

@@ -1,0 +1,36 @@
+#include "results/recordings.hpp"
+
+#include <fstream>
+
+#include "results/run.hpp"
+
+namespace warpgauge {
+namespace {
+
+// A file names its device near the start. Looking there saves parsing the other models' megabytes.
+bool begins_by_naming(const std::filesystem::path& path, const std::string& model) {
+  std::string head(std::size_t{64} << 10, '\0');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  return head.find('"' + model + '"') != std::string::npos;
+}
+
+}  // namespace
+
+std::optional<Result> recording_of(const Device& device) {
+  const auto program_folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  // In a build folder, and where it is installed.
+  for (const char* place : {"recordings", WARPGAUGE_INSTALLED_RECORDINGS}) {
+    const auto folder = (program_folder / place).lexically_normal();
+    if (!std::filesystem::is_directory(folder)) continue;
+    for (const std::filesystem::path& file : result_files({folder})) {
+      if (!begins_by_naming(file, device.name)) continue;
+      Result recording = read_result(file);
+      if (recording.device.name == device.name && recording.device.sm_count == device.sm_count) {
+        return recording;
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,13 @@
+// The results that come with the program, one per GPU model.
+#pragma once
+
+#include <optional>
+
+#include "warpgauge/result.hpp"
+
+namespace warpgauge {
+
+// That of the device's model, if there is one. Throws std::runtime_error if it cannot be read.
+std::optional<Result> recording_of(const Device& device);
+
+}  // namespace warpgauge
