@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpgauge VERSION 0.1.0 LANGUAGES CXX)
+project(warpgauge VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Measures what registers, local, shared and global memory cost on a CUDA GPU")
 
 option(WARPGAUGE_CUDA "Build the kernels and the runner; needs the CUDA toolkit" ON)
 option(WARPGAUGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPGAUGE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(WARPGAUGE_WERROR "Treat warnings as errors, nvcc's too" OFF)
 option(WARPGAUGE_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
 
@@ -16,11 +18,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(WARPGAUGE_CUDA)
-  include(cmake/Architectures.cmake)
-  enable_language(CUDA)
-  find_package(CUDAToolkit 12 REQUIRED)
   include(cmake/WarpgaugeKernels.cmake)
+  _warpgauge_enable_cuda()
 endif()
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Sources.cmake)
 
@@ -40,16 +41,30 @@ endif()
 add_library(warpgauge_headers INTERFACE)
 add_library(warpgauge::headers ALIAS warpgauge_headers)
 target_include_directories(warpgauge_headers INTERFACE include)
+target_compile_features(warpgauge_headers INTERFACE cxx_std_20)
 
 add_subdirectory(src)
 if(WARPGAUGE_CUDA)
-  add_subdirectory(kernels)
-  add_subdirectory(benchmarks)
+  # A project that only wants the library does not wait for the suite.
+  set(only_on_request EXCLUDE_FROM_ALL)
+  if(PROJECT_IS_TOP_LEVEL OR WARPGAUGE_INSTALL)
+    set(only_on_request "")
+  endif()
+  add_subdirectory(kernels ${only_on_request})
+  add_subdirectory(benchmarks ${only_on_request})
 else()
   add_executable(warpgauge src/cli/main_without_cuda.cpp)
   target_link_libraries(warpgauge PRIVATE warpgauge_core)
 endif()
 set_target_properties(warpgauge PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+# Where the program looks for them until it is installed.
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results" "${PROJECT_BINARY_DIR}/recordings" SYMBOLIC
+     RESULT ignored)
+
+if(WARPGAUGE_INSTALL)
+  include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
+endif()
 
 if(WARPGAUGE_TESTS)
   enable_testing()

@@ -11,6 +11,8 @@ macro(warpgauge_dependency name version repository tag)
   endif()
 endmacro()
 
+set(FMT_INSTALL OFF)
+set(CLI11_INSTALL OFF)
 warpgauge_dependency(fmt 9 fmtlib/fmt 11.2.0)
 warpgauge_dependency(nlohmann_json 3.10 nlohmann/json v3.12.0)
 warpgauge_dependency(CLI11 2.1 CLIUtils/CLI11 v2.5.0)

@@ -10,3 +10,16 @@ function(warpgauge_sources target folder)
   string(MAKE_C_IDENTIFIER "UnifiedSource_${folder}" group)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
 endfunction()
+
+# warpgauge_join_kernels(<variable> <file.cu>...)
+#
+# Sets the variable to one source that includes the files. Starting nvcc's stages and the
+# disassembler for each architecture takes longer than compiling a small file. Leave out a file with
+# __constant__ data or dynamic shared memory, whose layout would depend on the others.
+function(warpgauge_join_kernels variable)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n" OUTPUT_VARIABLE lines)
+  string(CONCAT text ${lines})
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${variable}.cu")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "${text}")
+  set(${variable} "${source}" PARENT_SCOPE)
+endfunction()

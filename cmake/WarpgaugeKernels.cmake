@@ -1,18 +1,39 @@
+# What a project gets from find_package(warpgauge), FetchContent or add_subdirectory. Both commands
+# enable CUDA, for the GPUs present, where the project has not.
+include("${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake")
+
 # warpgauge_add_kernels(<name> <file.cu>...)
 #
 # A static library of kernels that carries what the compiler made of each, for every architecture.
-# It provides the header <name>_facts.hpp, whose <name>_facts() goes to make_suite().
+# It provides the header <name>_facts.hpp, whose <name>_facts() goes to make_suite(). Options for
+# nvcc go to the target <name>_objects.
+macro(warpgauge_add_kernels)
+  _warpgauge_enable_cuda()
+  _warpgauge_add_kernels(${ARGV})
+endmacro()
 
-get_filename_component(_warpgauge_nvcc_folder "${CMAKE_CUDA_COMPILER}" DIRECTORY)
-set(_warpgauge_tool_folders "${_warpgauge_nvcc_folder}" "${PROJECT_SOURCE_DIR}/.tools/bin")
-find_program(WARPGAUGE_CUOBJDUMP cuobjdump HINTS ${_warpgauge_tool_folders})
-find_program(WARPGAUGE_NVDISASM nvdisasm HINTS ${_warpgauge_tool_folders})
-if(NOT WARPGAUGE_CUOBJDUMP OR NOT WARPGAUGE_NVDISASM)
-  message(WARNING "cuobjdump or nvdisasm is missing, so every code proof will be 'unchecked'. "
-                  "scripts/install-dependencies installs them.")
-endif()
+# warpgauge_add_program(<name> <file.cu|file.cpp>...)
+#
+# A program with all of warpgauge's commands. One of the files defines warpgauge::experiments().
+# The include folders and definitions of the target <name>, and of its libraries, reach nvcc too.
+macro(warpgauge_add_program)
+  _warpgauge_enable_cuda()
+  _warpgauge_add_program(${ARGV})
+endmacro()
 
-function(warpgauge_add_kernels name)
+function(_warpgauge_find_disassembler)
+  get_filename_component(nvcc_folder "${CMAKE_CUDA_COMPILER}" DIRECTORY)
+  set(folders "${nvcc_folder}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.tools/bin")
+  find_program(WARPGAUGE_CUOBJDUMP cuobjdump HINTS ${folders})
+  find_program(WARPGAUGE_NVDISASM nvdisasm HINTS ${folders})
+  if(NOT WARPGAUGE_CUOBJDUMP OR NOT WARPGAUGE_NVDISASM)
+    message(WARNING "cuobjdump or nvdisasm is missing, so every code proof will be 'unchecked'. "
+                    "Put them on PATH; warpgauge's scripts/install-dependencies gets them.")
+  endif()
+endfunction()
+
+function(_warpgauge_add_kernels name)
+  _warpgauge_find_disassembler()
   set(tools none none)
   if(WARPGAUGE_CUOBJDUMP AND WARPGAUGE_NVDISASM)
     set(tools "${WARPGAUGE_CUOBJDUMP}" "${WARPGAUGE_NVDISASM}")
@@ -46,8 +67,33 @@ function(warpgauge_add_kernels name)
   set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -O0)
 
   add_library(${name} STATIC "${source}" $<TARGET_OBJECTS:${name}_objects>)
-  # Left unset, it would follow C++20, which CMake 3.25 cannot ask of nvcc.
-  set_target_properties(${name} PROPERTIES CUDA_STANDARD 17)
   target_include_directories(${name} SYSTEM PUBLIC "${folder}")
   target_link_libraries(${name} PUBLIC warpgauge::headers CUDA::cudart_static)
+endfunction()
+
+function(_warpgauge_add_program name)
+  set(device_sources ${ARGN})
+  set(host_sources ${ARGN})
+  list(FILTER device_sources INCLUDE REGEX "\\.cu$")
+  list(FILTER host_sources EXCLUDE REGEX "\\.cu$")
+  if(NOT device_sources)
+    message(FATAL_ERROR "warpgauge_add_program(${name}) needs a .cu file")
+  endif()
+
+  string(MAKE_C_IDENTIFIER "${name}_kernels" kernels)
+  _warpgauge_add_kernels(${kernels} ${device_sources})
+  set_target_properties(${kernels}_objects PROPERTIES CUDA_STANDARD 20)  # as experiments are
+  target_include_directories(${kernels}_objects PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${kernels}_objects PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
+
+  set(main "${CMAKE_CURRENT_BINARY_DIR}/${name}_main.cpp")
+  file(CONFIGURE OUTPUT "${main}" @ONLY CONTENT [[
+#include "@kernels@_facts.hpp"
+#include "warpgauge/main.hpp"
+int main(int argc, char** argv) {
+  return warpgauge::run_program(argc, argv, warpgauge::experiments, @kernels@_facts());
+}
+]])
+  add_executable(${name} "${main}" ${host_sources})
+  target_link_libraries(${name} PRIVATE ${kernels} warpgauge::warpgauge)
 endfunction()

@@ -8,11 +8,14 @@ PATH=$root/.tools/bin:$PATH:/usr/local/cuda/bin
 say() { printf '%s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null; }
 
-# build FOLDER TARGET [CMAKE OPTION...]. Its messages go to standard error.
-build() {
-  local folder=$1 target=$2
-  shift 2
+# build_project SOURCE FOLDER TARGET [CMAKE OPTION...]. Its messages go to standard error.
+build_project() {
+  local source=$1 folder=$2 target=$3
+  shift 3
   if [[ ! -e $folder/CMakeCache.txt ]] && have ninja; then set -- -G Ninja "$@"; fi
-  cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2
+  cmake -S "$source" -B "$folder" --log-level=WARNING "$@" >&2
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
 }
+
+# build FOLDER TARGET [CMAKE OPTION...]
+build() { build_project "$root" "$@"; }

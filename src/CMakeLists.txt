@@ -137,6 +137,12 @@ target_link_libraries(warpgauge_runner
   PUBLIC warpgauge_core CUDA::cudart_static
   PRIVATE warpgauge_runner_kernels benchmark::benchmark ${CMAKE_DL_LIBS})
 
+# For other projects: the public headers, and none of the inner ones.
+add_library(warpgauge_library INTERFACE)
+add_library(warpgauge::warpgauge ALIAS warpgauge_library)
+target_link_libraries(warpgauge_library
+  INTERFACE warpgauge::headers CUDA::cudart_static $<LINK_ONLY:warpgauge_runner>)
+
 # CUPTI is loaded at run time, if at all; its range profiler came with CUDA 12.6.
 find_path(WARPGAUGE_CUPTI_HEADERS cupti_range_profiler.h
   HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")

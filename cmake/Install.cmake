@@ -1,0 +1,73 @@
+# The installed tree can be moved, and needs no library beyond the C and C++ runtimes.
+include(CMakePackageConfigHelpers)
+
+set(private_folder "${CMAKE_INSTALL_LIBDIR}/warpgauge")
+set(data_folder "${CMAKE_INSTALL_DATADIR}/warpgauge")
+set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/warpgauge")
+
+file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(warpgauge PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries_from_program}/warpgauge")
+install(TARGETS warpgauge)
+
+# Together, as in the source tree, since the docs link to the rest and the findings name kernels.
+install(FILES README.md LICENSE DESTINATION "${data_folder}")
+install(DIRECTORY docs examples kernels results DESTINATION "${data_folder}"
+  REGEX "/(kernels/CMakeLists.txt|results/counters|examples/[^/]+/build)$" EXCLUDE)
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+
+# The licence of a library that the program holds or brings along: a fetched one's, or Debian's.
+function(warpgauge_install_licence name debian_package)
+  FetchContent_GetProperties(${name} SOURCE_DIR fetched)
+  set(licence "/usr/share/doc/${debian_package}/copyright")
+  if(fetched)
+    file(GLOB licence "${fetched}/LICENSE" "${fetched}/LICENSE.MIT")
+  endif()
+  install(FILES ${licence} DESTINATION "${CMAKE_INSTALL_DOCDIR}/third-party" RENAME ${name} OPTIONAL)
+endfunction()
+warpgauge_install_licence(benchmark libbenchmark-dev)
+warpgauge_install_licence(chart.js libjs-chart.js)
+warpgauge_install_licence(CLI11 libcli11-dev)
+warpgauge_install_licence(fmt libfmt-dev)
+warpgauge_install_licence(nlohmann_json nlohmann-json3-dev)
+
+# In the order in which they link. Distributions have the last two only as shared libraries, under
+# names that change with each release, so those are copied too.
+set(libraries fmt::fmt)
+if(WARPGAUGE_CUDA)
+  list(PREPEND libraries
+    warpgauge_runner warpgauge_runner_kernels warpgauge_core warpgauge_code benchmark::benchmark)
+endif()
+set(library_files "")
+foreach(library IN LISTS libraries)
+  get_target_property(type ${library} TYPE)
+  if(type STREQUAL SHARED_LIBRARY)
+    set(file $<TARGET_SONAME_FILE_NAME:${library}>)
+    install(FILES $<TARGET_FILE:${library}> DESTINATION "${private_folder}" RENAME ${file})
+  elseif(WARPGAUGE_CUDA)
+    set(file $<TARGET_FILE_NAME:${library}>)
+    install(FILES $<TARGET_FILE:${library}> DESTINATION "${private_folder}")
+  endif()
+  list(APPEND library_files ${file})
+endforeach()
+
+if(NOT WARPGAUGE_CUDA)
+  return()
+endif()
+
+# What find_package(warpgauge) needs.
+set_target_properties(warpgauge-embed PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS warpgauge-embed DESTINATION "${private_folder}")
+install(DIRECTORY include/warpgauge TYPE INCLUDE)
+configure_package_config_file(cmake/warpgaugeConfig.cmake.in package/warpgaugeConfig.cmake.in
+  INSTALL_DESTINATION "${config_folder}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR private_folder
+  NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+file(GENERATE OUTPUT package/$<CONFIG>/warpgaugeConfig.cmake
+     INPUT "${PROJECT_BINARY_DIR}/package/warpgaugeConfig.cmake.in")
+write_basic_package_version_file(package/warpgaugeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES
+  "${PROJECT_BINARY_DIR}/package/$<CONFIG>/warpgaugeConfig.cmake"
+  "${PROJECT_BINARY_DIR}/package/warpgaugeConfigVersion.cmake"
+  cmake/Architectures.cmake
+  cmake/WarpgaugeKernels.cmake
+  cmake/compile_kernels.sh
+  DESTINATION "${config_folder}")
