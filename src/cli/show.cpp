@@ -23,7 +23,7 @@ Command show_command() {
     };
   };
   return {"show", "Print a result file as `run` printed it",
-          "  warpgauge show results/h100.json\n"
+          "  warpgauge show gpu.json\n"
           "  warpgauge show gpu.json --format csv",
           declare};
 }
