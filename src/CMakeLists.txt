@@ -120,6 +120,7 @@ warpgauge_sources(warpgauge_runner measure
   proofs.cpp
   runner.cpp
   stopwatch.cpp
+  tuning.cpp
   workspace.cpp)
 target_include_directories(warpgauge_runner PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(warpgauge_runner

@@ -98,6 +98,13 @@ struct Probe {
 
 using Observations = std::map<std::string, double>;
 
+// Another kernel for a case's work, on the same buffers, and what must be true of it.
+struct Variant {
+  Launch launch;
+  Placement placement;
+  CodeExpectation code;
+};
+
 struct Case {
   std::vector<Launch> setup;        // run once, untimed
   Launch launch;                    // run many times: it must write the same output each time
@@ -116,6 +123,10 @@ struct Case {
   bool steady = true;
   // If set, the case yields what this returns in place of a time. It must call `launch`.
   std::function<Observations(const Probe&)> observe;
+  std::vector<Variant> variants;  // that compete with the launch and its other shapes
+  // True where the call waits for the GPU, as a copy of pageable memory does. Its time then
+  // includes the host's.
+  bool launch_blocks = false;
 };
 
 // Skips the case, with the message as the reason.

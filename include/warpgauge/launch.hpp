@@ -50,6 +50,10 @@ struct Shape {
   std::uint64_t blocks = 0;
   int threads = 0;
   std::uint64_t dynamic_shared_bytes = 0;
+  int blocks_per_cluster = 1;
+  // How much of the most that it can have is set aside for shared memory, and so taken from L1.
+  // By default the driver chooses.
+  int shared_carveout_percent = cudaSharedmemCarveoutDefault;
 };
 
 // A buffer as rows of `width` words.

@@ -27,18 +27,8 @@ const CodeFacts* facts_of_loaded(const std::string& name, const cudaFuncAttribut
   return agree ? facts : nullptr;
 }
 
-LaunchRecord fit_launch(const Launch& launch, const cudaFuncAttributes& loaded,
-                        const Device& device) {
+LaunchRecord describe_launch(const Launch& launch, const Device& device) {
   const Shape& shape = launch.shape;
-  const std::uint64_t shared_bytes = loaded.sharedSizeBytes + shape.dynamic_shared_bytes;
-  require(shared_bytes <= device.max_shared_bytes_per_block,
-          fmt::format("needs {} KiB of shared memory per block; the limit is {} KiB",
-                      shared_bytes >> 10, device.max_shared_bytes_per_block >> 10));
-  if (shape.dynamic_shared_bytes > 0) {
-    check(cudaFuncSetAttribute(launch.kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shape.dynamic_shared_bytes)),
-          "allowing dynamic shared memory");
-  }
   int most = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most, launch.kernel.entry, shape.threads,
                                                       shape.dynamic_shared_bytes),
@@ -52,14 +42,35 @@ LaunchRecord fit_launch(const Launch& launch, const cudaFuncAttributes& loaded,
 
 }  // namespace
 
-KernelInfo load_kernel(const Launch& launch, const Device& device, CodeCatalogue catalogue) {
+cudaFuncAttributes configure_kernel(const Launch& launch, const Device& device) {
+  const Shape& shape = launch.shape;
   cudaFuncAttributes loaded{};
   check(cudaFuncGetAttributes(&loaded, launch.kernel.entry), "loading the kernel");
+  const std::uint64_t shared_bytes = loaded.sharedSizeBytes + shape.dynamic_shared_bytes;
+  require(shared_bytes <= device.max_shared_bytes_per_block,
+          fmt::format("needs {} KiB of shared memory per block; the limit is {} KiB",
+                      shared_bytes >> 10, device.max_shared_bytes_per_block >> 10));
+  if (shape.dynamic_shared_bytes > 0) {
+    check(cudaFuncSetAttribute(launch.kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shape.dynamic_shared_bytes)),
+          "allowing dynamic shared memory");
+  }
+  // It stays with the kernel, so another case's choice must be undone too.
+  if (loaded.preferredShmemCarveout != shape.shared_carveout_percent) {
+    check(cudaFuncSetAttribute(launch.kernel.entry, cudaFuncAttributePreferredSharedMemoryCarveout,
+                               shape.shared_carveout_percent),
+          "setting the carve-out");
+  }
+  return loaded;
+}
+
+KernelInfo load_kernel(const Launch& launch, const Device& device, CodeCatalogue catalogue) {
+  const cudaFuncAttributes loaded = configure_kernel(launch, device);
   const std::string name = code::kernel_name_of_tag(launch.kernel.tag);
   // Field by field: GCC 13 destroys a nested aggregate twice if a later initialiser throws.
   KernelInfo info;
   info.kernel = {name, loaded.numRegs, loaded.localSizeBytes, loaded.sharedSizeBytes};
-  info.launch = fit_launch(launch, loaded, device);
+  info.launch = describe_launch(launch, device);
   info.facts = facts_of_loaded(name, loaded, catalogue);
   if (const CodeFacts* facts = info.facts) {
     info.kernel.symbol = facts->symbol;

@@ -13,7 +13,11 @@ struct KernelInfo {
   const CodeFacts* facts = nullptr;  // null unless they describe the very code that the GPU runs
 };
 
-// Also allows the kernel its dynamic shared memory. Throws Unsupported if the launch does not fit.
+// Loads the kernel and sets its shared memory up for this launch. Throws Unsupported if that does
+// not fit.
+cudaFuncAttributes configure_kernel(const Launch& launch, const Device& device);
+
+// Configures it too.
 KernelInfo load_kernel(const Launch& launch, const Device& device, CodeCatalogue catalogue);
 
 }  // namespace warpgauge::measure

@@ -28,8 +28,16 @@ std::set<int> architectures_in(CodeCatalogue catalogue) {
 Proof prove_code_for(const Entry& entry, int arch, CodeCatalogue catalogue) try {
   const Case spec = entry.define(stand_in(arch));
   if (spec.launch.routine) return {Verdict::not_applicable, "a vendor's routine"};
-  const std::string kernel = code::kernel_name_of_tag(spec.launch.kernel.tag);
-  return prove_code(spec.code, code::find_facts(catalogue, kernel, arch));
+  const auto prove = [&](const Launch& launch, const CodeExpectation& expected) {
+    const std::string kernel = code::kernel_name_of_tag(launch.kernel.tag);
+    return prove_code(expected, code::find_facts(catalogue, kernel, arch));
+  };
+  for (const Variant& variant : spec.variants) {
+    if (Proof proof = prove(variant.launch, variant.code); proof.verdict != Verdict::passed) {
+      return proof;
+    }
+  }
+  return prove(spec.launch, spec.code);
 } catch (const Unsupported& reason) {
   return {Verdict::not_applicable, reason.what()};
 } catch (const std::exception& error) {

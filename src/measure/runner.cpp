@@ -10,6 +10,7 @@
 #include "measure/kernel_info.hpp"
 #include "measure/profiler.hpp"
 #include "measure/stopwatch.hpp"
+#include "measure/tuning.hpp"
 #include "measure/workspace.hpp"
 #include "version.hpp"
 
@@ -72,9 +73,10 @@ class Runner {
     record.work = {spec.work.count, spec.work.unit, spec.useful_bytes, footprint_bytes(spec),
                    spec.cache == Cache::cold ? "cold" : "warm"};
     record.work->steady = spec.steady;
-    if (!spec.launch.routine) fit_reservation(load_kernel(spec.launch, device_, catalogue_).kernel);
+    if (!spec.launch.routine)
+      fit_reservation(configure_kernel(spec.launch, device_).localSizeBytes);
     const Workspace workspace(spec, pool_, stream_.get());
-    choose_shape(spec, workspace);
+    keep_fastest(spec, workspace, stopwatch_, device_);
     prove_kernel(spec, record);
     if (spec.observe) {
       record.observations.merge(spec.observe(probe(spec, workspace)));
@@ -87,8 +89,8 @@ class Runner {
   }
 
   // A frame is reserved for every thread that the GPU can hold, and stays so after its kernel.
-  void fit_reservation(const KernelRecord& kernel) {
-    if (stack_limit() <= std::max(first_stack_limit_, kernel.stack_bytes)) return;
+  void fit_reservation(std::uint64_t frame_bytes) {
+    if (stack_limit() <= std::max(first_stack_limit_, frame_bytes)) return;
     release_local_memory();
     stopwatch_.warm_up();  // and so outlast the slowdown that follows freeing memory
   }
@@ -103,31 +105,16 @@ class Runner {
     return bytes;
   }
 
-  void choose_shape(Case& spec, const Workspace& workspace) {
-    if (spec.other_shapes.empty()) return;
-    constexpr int kLaunches = 3;
-    std::multimap<double, Shape> by_time;
-    spec.other_shapes.push_back(spec.launch.shape);
-    workspace.enqueue(spec.launch);
-    for (const Shape& shape : spec.other_shapes) {
-      spec.launch.shape = shape;
-      const auto enqueue = [&] { workspace.enqueue(spec.launch); };
-      by_time.emplace(stopwatch_.time(enqueue, spec.cache, kLaunches).seconds, shape);
-    }
-    spec.launch.shape = by_time.begin()->second;
-    workspace.poison_outputs();  // the winner must prove its own output
-  }
-
   void time(const Case& spec, const Workspace& workspace, CaseRecord& record) {
     const auto enqueue = [&] { workspace.enqueue(spec.launch); };
-    const int launches = stopwatch_.calibrate(enqueue, spec.cache);
+    const int launches = stopwatch_.calibrate(enqueue, conditions_of(spec));
     std::vector<Sample> samples;
     record.rows = run_fixture(record.name, repetitions_, launches, [&] {
       Sample& sample = samples.emplace_back();
       // Cycles and time also disagree when another process takes the GPU for a moment. A fault in
       // the case shows every time.
       for (int tries = 0; tries < 3; ++tries) {
-        sample = stopwatch_.time(enqueue, spec.cache, launches);
+        sample = stopwatch_.time(enqueue, conditions_of(spec), launches);
         sample.cycle_counts = workspace.read_cycle_counts();
         if (sample.cycle_counts.empty() ||
             prove_physics(spec, device_, {&sample, 1}).verdict != Verdict::failed)

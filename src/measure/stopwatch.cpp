@@ -45,7 +45,7 @@ void Stopwatch::warm_up() {
   const auto spin = [this] { check(kernel::spin(stream_, sm_count_, kStepNs / 2), "warming up"); };
   int steps_alike = 0;
   for (int step = 0; step < kMostSteps && steps_alike < kSteadySteps; ++step) {
-    const double clock = time(spin, Cache::warm, 1).sm_clock_hz;
+    const double clock = time(spin, {}, 1).sm_clock_hz;
     if (steady(clock, steady_clock_hz_)) {
       ++steps_alike;
     } else {
@@ -56,25 +56,27 @@ void Stopwatch::warm_up() {
   clock_settled_ = steps_alike == kSteadySteps;
 }
 
-int Stopwatch::calibrate(const Enqueue& enqueue, Cache cache) {
+int Stopwatch::calibrate(const Enqueue& enqueue, Conditions conditions) {
   constexpr int kMostTries = 8;
   enqueue();  // loads the kernel and reserves its local memory
   check(cudaStreamSynchronize(stream_), "running the kernel");
   Sample sample;
   for (int i = 0; i < kMostTries; ++i) {
     const double before = last_clock_hz_;
-    sample = time(enqueue, cache, 1);
+    sample = time(enqueue, conditions, 1);
     if (steady(sample.sm_clock_hz, before)) break;
   }
   return static_cast<int>(
       std::min<double>(kMostLaunches, std::ceil(kShortestSampleSeconds / sample.seconds)));
 }
 
-Sample Stopwatch::time(const Enqueue& enqueue, Cache cache, int launches) {
+Sample Stopwatch::time(const Enqueue& enqueue, Conditions conditions, int launches) {
+  const Cache cache = conditions.cache;
+  const bool launch_blocks = conditions.launch_blocks;
   const auto enqueue_all = [&] { enqueue_sample(enqueue, cache, launches); };
   // Once may be a host that was descheduled. Twice means that launches block, as under a profiler.
-  if (gate_works_) gate_works_ = run_gated(enqueue_all) || run_gated(enqueue_all);
-  if (!gate_works_) enqueue_all();
+  if (gate_works_ && !launch_blocks) gate_works_ = run_gated(enqueue_all) || run_gated(enqueue_all);
+  if (!gate_works_ || launch_blocks) enqueue_all();
   check(cudaStreamSynchronize(stream_), "running the kernel");
 
   Sample sample{.sm_clock_hz = sm_clock_hz(),

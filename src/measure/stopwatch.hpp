@@ -13,6 +13,13 @@
 
 namespace warpgauge::measure {
 
+struct Conditions {
+  Cache cache = Cache::warm;
+  bool launch_blocks = false;
+};
+
+inline Conditions conditions_of(const Case& spec) { return {spec.cache, spec.launch_blocks}; }
+
 class Stopwatch {
  public:
   using Enqueue = std::function<void()>;
@@ -23,8 +30,8 @@ class Stopwatch {
   // Keeps the GPU busy until its clock has stopped changing, or for two seconds.
   void warm_up();
   // Warms up on the case itself, and returns how many launches make a sample long enough.
-  int calibrate(const Enqueue& enqueue, Cache cache);
-  Sample time(const Enqueue& enqueue, Cache cache, int launches);
+  int calibrate(const Enqueue& enqueue, Conditions conditions);
+  Sample time(const Enqueue& enqueue, Conditions conditions, int launches);
 
   // Enqueues whatever leaves the caches as the case declares them, for its next launch.
   void prepare_caches(const Enqueue& enqueue, Cache cache);

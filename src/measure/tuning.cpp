@@ -1,0 +1,33 @@
+#include "measure/tuning.hpp"
+
+#include <map>
+
+#include "measure/kernel_info.hpp"
+
+namespace warpgauge::measure {
+
+void keep_fastest(Case& spec, const Workspace& workspace, Stopwatch& stopwatch,
+                  const Device& device) {
+  if (spec.other_shapes.empty() && spec.variants.empty()) return;
+  std::vector<Variant> all = spec.variants;
+  spec.other_shapes.push_back(spec.launch.shape);
+  for (const Shape& shape : spec.other_shapes) {
+    all.push_back({spec.launch, spec.placement, spec.code});
+    all.back().launch.shape = shape;
+  }
+
+  constexpr int kLaunches = 2;
+  std::multimap<double, const Variant*> by_time;
+  for (const Variant& variant : all) {
+    const auto enqueue = [&] { workspace.enqueue(variant.launch); };
+    configure_kernel(variant.launch, device);
+    by_time.emplace(stopwatch.time(enqueue, conditions_of(spec), kLaunches).seconds, &variant);
+  }
+  const Variant& fastest = *by_time.begin()->second;
+  spec.launch = fastest.launch;
+  spec.placement = fastest.placement;
+  spec.code = fastest.code;
+  workspace.poison_outputs();  // the winner must prove its own output
+}
+
+}  // namespace warpgauge::measure

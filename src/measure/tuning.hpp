@@ -1,0 +1,13 @@
+// Choosing, on the device, among the ways in which a case can do its work.
+#pragma once
+
+#include "measure/stopwatch.hpp"
+#include "measure/workspace.hpp"
+
+namespace warpgauge::measure {
+
+// Makes the fastest of its shapes and variants the case's own launch.
+void keep_fastest(Case& spec, const Workspace& workspace, Stopwatch& stopwatch,
+                  const Device& device);
+
+}  // namespace warpgauge::measure
