@@ -21,12 +21,12 @@ Words sums(int element_words, std::uint32_t lane_stride, std::uint32_t rounds) {
 
 // Lanes are `ways` elements apart; 0 is a broadcast. Shared memory serves 128 bytes at a time, so a
 // warp's wide load takes a turn per word of its width, and conflicts arise within a turn.
-Case load_strided(const Point& point, const Device& device, int ways) {
-  const int element_words = point.number("width") / kWordBytes;
+Case load_strided(const Device& device, int width, int ways, std::uint32_t turns = 1024) {
+  const int element_words = width / kWordBytes;
   const std::uint32_t lane_stride = ways * element_words;
   const std::uint64_t blocks = std::uint64_t{4} * device.sm_count;
   const std::uint64_t threads = blocks * kernel::kThreads;
-  const std::uint32_t rounds = shortened(device, 1024 / std::max(1U, lane_stride));
+  const std::uint32_t rounds = shortened(device, turns / std::max(1U, lane_stride));
   const std::uint64_t loads = threads * rounds * kernel::kLoadsPerRound;
   const std::uint64_t requests = loads / kWarpSize;
   const std::uint64_t bytes = loads * element_words * kWordBytes;
@@ -50,6 +50,11 @@ Case load_strided(const Point& point, const Device& device, int ways) {
 
 }  // namespace
 
+// Long, so that the launch's ramp at either end is under a quarter of a percent.
+Case without_conflicts(const Point& /*point*/, const Device& device) {
+  return load_strided(device, 8, 1, 12 * shortened(device, 1024));
+}
+
 std::vector<Experiment> experiments() {
   return {Experiment("banks", "What does it cost when so many lanes want the same bank?")
               .axis("width", {4, 8, 16})
@@ -59,13 +64,13 @@ std::vector<Experiment> experiments() {
               })
               .quick([](const Point& point) { return point.number("width") == 4; })
               .define([](const Point& point, const Device& device) {
-                return load_strided(point, device, point.number("ways"));
+                return load_strided(device, point.number("width"), point.number("ways"));
               }),
           Experiment("banks", "What does it cost when all lanes want the same element?")
               .axis("width", {4, 8, 16})
               .axis("pattern", {"broadcast"})
               .define([](const Point& point, const Device& device) {
-                return load_strided(point, device, 0);
+                return load_strided(device, point.number("width"), 0);
               })};
 }
 

@@ -25,6 +25,17 @@ namespace frame { std::vector<Experiment> experiments(); }
 namespace layout { std::vector<Experiment> experiments(); }
 namespace privacy { std::vector<Experiment> experiments(); }
 namespace reservation { std::vector<Experiment> experiments(); }
+namespace latency_curves { std::vector<Experiment> experiments(); }
+namespace loaded { std::vector<Experiment> experiments(); }
+namespace bandwidth { std::vector<Experiment> experiments(); }
+namespace hints { std::vector<Experiment> experiments(); }
+namespace tma { std::vector<Experiment> experiments(); }
+namespace cluster { std::vector<Experiment> experiments(); }
+namespace atomics { std::vector<Experiment> experiments(); }
+namespace host { std::vector<Experiment> experiments(); }
+
+// The shared-memory ceiling is the kernel of `banks` at its best.
+namespace banks { Case without_conflicts(const Point& point, const Device& device); }
 // clang-format on
 
 // Every experiment above, in the order in which they run.

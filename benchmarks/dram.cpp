@@ -1,47 +1,72 @@
 #include "kernels/dram.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "catalogue.hpp"
-#include "support.hpp"
+#include "cublas.hpp"
+#include "matrix.hpp"
 
 namespace warpgauge::benchmarks::dram {
 namespace {
 
 namespace kernel = kernels::dram;
+using kernel::Reads;
 
 constexpr std::uint32_t kFillByte = 0x5A;  // cudaMemset can write nothing more varied
 constexpr std::uint32_t kFillWord = kFillByte * 0x01010101;
 constexpr float kScale = 0.37F;
+constexpr std::array kReads{Reads::plain, Reads::evict_last};
 
 // The ramp at either end of a launch weighs on smaller buffers.
 std::uint64_t buffer_words(const Device& device) {
   return bytes_beyond_l2(device, 64) / kWordBytes;
 }
 
-Shape one_vector_per_thread(const Device& device, int threads = 256) {
-  return {buffer_words(device) / kernel::kVectorWords / threads, threads};
+// Dynamic shared memory holds an SM to `resident` threads, if that is not 0. Half of the carve-out
+// is enough for that, and leaves L1 room for the loads in flight.
+Shape shape_of(const Device& device, std::uint64_t blocks, int threads, int resident = 0,
+               std::uint64_t shared_bytes = 0) {
+  if (resident == 0) return {blocks, threads, shared_bytes};
+  const std::uint64_t share = device.shared_bytes_per_sm / 2 / (resident / threads);
+  return {blocks, threads, std::max(shared_bytes, share / 1024 * 1024), 1, 50};
 }
 
-bool tuned(const Point& point) { return point.is("impl", "tuned"); }
+// Few threads turn the bus around less often, and many keep more loads in flight. Which counts for
+// more differs even between an H100 and an H200.
+std::vector<Shape> one_vector_per_thread(const Device& device) {
+  std::vector<Shape> shapes;
+  for (const auto& [threads, resident] :
+       {std::pair{128, 0}, {256, 0}, {1024, 0}, {128, 1536}, {256, 1024}, {512, 1536}}) {
+    const std::uint64_t blocks = buffer_words(device) / kernel::kVectorWords / threads;
+    shapes.push_back(shape_of(device, blocks, threads, resident));
+  }
+  return shapes;
+}
 
-// Each buffer is read or written once, whole.
-Case stream(const Device& device, int sources, int targets, Launch pass,
-            std::vector<Instructions> holds) {
+Variant variant(Launch pass, InstructionOrder order) {
+  const std::uint64_t shared_bytes = pass.shape.dynamic_shared_bytes;
+  return {std::move(pass),
+          {.shared_bytes = {shared_bytes, shared_bytes + kBlockSumBytes.max}},
+          {.scope = CodeScope::whole_kernel, .in_order = std::move(order)}};
+}
+
+// Each buffer is read or written once, whole: by the vendor's routine, or by the fastest of ours.
+Case stream(const Point& point, const Device& device, int sources, int targets, Launch vendors,
+            std::vector<Variant> ours) {
   const std::uint64_t each = buffer_words(device) * kWordBytes;
   const std::uint64_t bytes = each * (sources + targets);
-  Case spec{.launch = std::move(pass),
+  Case spec{.launch = std::move(vendors),
             .work = {bytes, "byte"},
             .useful_bytes = bytes,
             .demands = {{Level::dram, bytes}},
-            .code = {.scope = CodeScope::whole_kernel, .in_order = std::move(holds)},
+            .cache = targets == 0 ? Cache::cold : Cache::warm,
             .predictions = {predict(Counter::dram_read_bytes, each * sources, each),
                             predict(Counter::dram_write_bytes, each * targets, each)}};
-  // Large blocks turn the bus around less often, and small ones keep more loads in flight. Which
-  // counts for more differs even between an H100 and an H200.
-  if (targets > 0 && !spec.launch.routine) {
-    for (const int threads : {128, 512, 1024})
-      spec.other_shapes.push_back(one_vector_per_thread(device, threads));
+  if (point.is("impl", "tuned")) {
+    spec.adopt(ours.back());
+    ours.pop_back();
+    spec.variants = std::move(ours);
   }
   return spec;
 }
@@ -49,47 +74,56 @@ Case stream(const Device& device, int sources, int targets, Launch pass,
 Case read(const Point& point, const Device& device) {
   const std::uint64_t words = buffer_words(device);
   constexpr std::uint64_t kBlockWords =
-      std::uint64_t{kernel::kReadThreads} * kernel::kReadVectors * kernel::kVectorWords;
+      std::uint64_t{kernel::kReadBlockVectors} * kernel::kVectorWords;
   const auto sums = [words](std::uint64_t each) {
     return output(words / each, [each, period = random_data()] {
       return tabulate(kPeriod,
                       [&](std::uint64_t i) { return periodic_sum(period, i * each, each); });
     });
   };
-  Case spec =
-      stream(device, 1, 0,
-             tuned(point) ? launch(kernel::read(), {words / kBlockWords, kernel::kReadThreads},
-                                   input(words, random_data), sums(kBlockWords))
-                          : launch(kernel::vendor_read, input(words, random_data), sums(words),
-                                   scratch(kernel::kVendorScratchBytes / kWordBytes), words),
-             {{"LDG.128", kernel::kReadVectors}});
-  spec.cache = Cache::cold;
-  spec.placement.shared_bytes = kBlockSumBytes;
-  return spec;
+  const Buffer data = input(words, random_data);
+  const Buffer block_sums = sums(kBlockWords);
+  std::vector<Variant> ours;
+  for (const int vectors : {2, 4, 8}) {
+    const Shape shape{words / kBlockWords, kernel::kReadBlockVectors / vectors};
+    ours.push_back(
+        variant(launch(kernel::read(vectors), shape, data, block_sums), {{"LDG.128", vectors}}));
+  }
+  return stream(point, device, 1, 0,
+                launch(kernel::vendor_read, data, sums(words),
+                       scratch(kernel::kVendorScratchBytes / kWordBytes), words),
+                ours);
 }
 
 Case write(const Point& point, const Device& device) {
   const std::uint64_t words = buffer_words(device);
   const Buffer target = output(words, [] { return Words{kFillWord}; });
-  return stream(device, 0, 1,
-                tuned(point)
-                    ? launch(kernel::write(), one_vector_per_thread(device), target, kFillWord)
-                    : launch(kernel::vendor_write, target, kFillByte, words * kWordBytes),
-                {{"STG.128"}});
+  std::vector<Variant> ours;
+  for (const Shape& shape : one_vector_per_thread(device)) {
+    ours.push_back(variant(launch(kernel::write(), shape, target, kFillWord), {{"STG.128"}}));
+  }
+  return stream(point, device, 0, 1,
+                launch(kernel::vendor_write, target, kFillByte, words * kWordBytes), ours);
 }
 
 Case copy(const Point& point, const Device& device) {
   const std::uint64_t words = buffer_words(device);
   const Buffer source = input(words, random_data);
   const Buffer target = output(words, random_data);
-  return stream(device, 1, 1,
-                tuned(point) ? launch(kernel::copy(), one_vector_per_thread(device), source, target)
-                             : launch(kernel::vendor_copy, source, target, words * kWordBytes),
-                {{"LDG.128"}, {"STG.128"}});
+  std::vector<Variant> ours;
+  for (const Reads reads : kReads) {
+    for (const Shape& shape : one_vector_per_thread(device)) {
+      ours.push_back(
+          variant(launch(kernel::copy(reads), shape, source, target), {{"LDG.128"}, {"STG.128"}}));
+    }
+  }
+  return stream(point, device, 1, 1,
+                launch(kernel::vendor_copy, source, target, words * kWordBytes), ours);
 }
 
 Case triad(const Point& point, const Device& device) {
-  require(tuned(point) || kernel::has_vendor_triad(), "needs a build with CUB 2.8 (CUDA 12.9)");
+  require(point.is("impl", "tuned") || kernel::has_vendor_triad(),
+          "needs a build with CUB 2.8 (CUDA 12.9)");
   const std::uint64_t words = buffer_words(device);
   const Buffer b = input(words, [] { return random_floats(kPeriod, 1); });
   const Buffer c = input(words, [] { return random_floats(kPeriod, 2); });
@@ -99,11 +133,38 @@ Case triad(const Point& point, const Device& device) {
           std::fma(kScale, std::bit_cast<float>(y[i]), std::bit_cast<float>(x[i])));
     });
   });
-  return stream(device, 2, 1,
-                tuned(point)
-                    ? launch(kernel::triad(), one_vector_per_thread(device), a, b, c, kScale)
-                    : launch(kernel::vendor_triad, a, b, c, kScale, words),
-                {{"LDG.128", 2}, {"FFMA", kernel::kVectorWords}, {"STG.128"}});
+  std::vector<Variant> ours;
+  for (const Reads reads : kReads) {
+    for (const Shape& shape : one_vector_per_thread(device)) {
+      ours.push_back(variant(launch(kernel::triad(reads), shape, a, b, c, kScale),
+                             {{"LDG.128", 2}, {"FFMA", kernel::kVectorWords}, {"STG.128"}}));
+    }
+  }
+  return stream(point, device, 2, 1, launch(kernel::vendor_triad, a, b, c, kScale, words), ours);
+}
+
+Case transpose(const Point& point, const Device& device) {
+  const Matrix matrix{buffer_words(device)};
+  // Floats, since cuBLAS multiplies them by one.
+  const Buffer source = input(matrix.words, [] { return random_floats(Matrix::kShortPeriod, 1); });
+  const Buffer target = output(matrix.words, [=] { return matrix.transposed(source->pattern()); });
+  std::vector<Variant> ours;
+  for (const Reads reads : kReads) {
+    for (const auto& [side, resident] : {std::pair{128, 0}, {64, 1024}, {64, 1536}, {64, 0}}) {
+      const std::uint64_t tile_words = std::uint64_t{1} * side * side;
+      if (tile_words * kWordBytes > device.shared_bytes_per_sm / 2) continue;
+      const Shape shape =
+          shape_of(device, matrix.words / tile_words, kernel::transpose_threads(side), resident,
+                   tile_words * kWordBytes);
+      ours.push_back(variant(launch(kernel::transpose(side, reads), shape, source, target,
+                                    matrix.rows, matrix.columns),
+                             {{"LDG.128", 4}, {"BAR"}, {"STG.128", 4}}));
+    }
+  }
+  return stream(point, device, 1, 1,
+                launch(cublas::transpose, source, target, static_cast<int>(matrix.rows),
+                       static_cast<int>(matrix.columns)),
+                ours);
 }
 
 Experiment ceiling(const char* op, const char* purpose, const Experiment::Definition& definition) {
@@ -119,7 +180,10 @@ std::vector<Experiment> experiments() {
   return {ceiling("read", "How fast can DRAM be read? The vendor is CUB's reduce.", read),
           ceiling("write", "How fast can DRAM be written? The vendor is cudaMemset.", write),
           ceiling("copy", "How fast can DRAM be copied? The vendor is cudaMemcpy.", copy),
-          ceiling("triad", "How fast is a = b + s * c? The vendor is CUB's transform.", triad)};
+          ceiling("triad", "How fast is a = b + s * c? The vendor is CUB's transform.", triad),
+          ceiling("transpose", "How fast can a matrix be transposed? The vendor is cublasSgeam.",
+                  transpose)
+              .quick([](const Point& point) { return point.is("impl", "tuned"); })};
 }
 
 }  // namespace warpgauge::benchmarks::dram

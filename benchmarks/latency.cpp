@@ -2,6 +2,7 @@
 
 #include "catalogue.hpp"
 #include "ring.hpp"
+#include "walk.hpp"
 
 namespace warpgauge::benchmarks::latency {
 namespace {
@@ -10,13 +11,15 @@ namespace kernel = kernels::latency;
 using kernel::Ring;
 
 constexpr std::uint64_t kOnChipBytes = std::uint64_t{kernel::kOnChipNodes} * kWordBytes;
-// A loop's counter, comparison and branch, and a few to spare; none is part of the chain.
-constexpr int kLoopInstructions = 6;
+constexpr std::uint64_t kTextureRowWords = 64;
 
 // One thread on each SM: their distances to L2 differ, and their mean does not depend on which SM
 // a single block happens to get. They are far too few to queue behind each other.
-Case chase(const Device& device, kernel::Chase chaser, const std::string& hop, Ring ring,
-           const std::function<Words(std::uint64_t chains, std::uint64_t hops)>& reference = {}) {
+template <typename... More>
+Case chase(const Device& device, kernel::ChaseWith<More...> chaser, const std::string& hop,
+           Ring ring,
+           const std::function<Words(std::uint64_t chains, std::uint64_t hops)>& reference = {},
+           const detail::Passed<More>&... more) {
   const std::uint64_t chains = device.sm_count;
   const std::uint64_t hops = std::uint64_t{ring.rounds} * kernel::kHopsPerRound;
   const RingBuffers buffers{ring.nodes};
@@ -26,7 +29,7 @@ Case chase(const Device& device, kernel::Chase chaser, const std::string& hop, R
   });
   return {.setup = {buffers.link()},
           .launch = launch(chaser, {chains, 1}, buffers.order, buffers.lines, ends,
-                           cycle_counts(chains), ring),
+                           cycle_counts(chains), ring, more...),
           .work = {chains * hops, "access"},
           .code = {.holds = {{hop, kernel::kHopsPerRound}},
                    .max_instructions = kernel::kHopsPerRound + kLoopInstructions}};
@@ -77,6 +80,30 @@ Case in_l1(const Point& /*point*/, const Device& device) {
   return spec;
 }
 
+// For each node, `scale` times the next; in a row as long as a texture's must be.
+Buffer successors(std::uint32_t scale) {
+  return input(kTextureRowWords, [=] {
+    const Words order = random_order(kernel::kOnChipNodes);
+    Words next(kTextureRowWords);
+    for (std::size_t i = 0; i < order.size(); ++i)
+      next[order[i]] = scale * order[(i + 1) % order.size()];
+    return next;
+  });
+}
+
+Case in_constant(const Point& /*point*/, const Device& device) {
+  Case spec = chase(device, kernel::chase_constant(), "LDC", on_chip_ring(device));
+  spec.setup.push_back(launch(kernel::fill_constant, successors(kWordBytes)));
+  return spec;
+}
+
+Case in_texture(const Point& /*point*/, const Device& device) {
+  Case spec = chase(device, kernel::chase_texture(), "TLD", on_chip_ring(device, 256), {},
+                    TextureView{successors(1), kTextureRowWords});
+  spec.code.max_instructions += kernel::kHopsPerRound;  // the second coordinate may be set anew
+  return spec;
+}
+
 Case past_l1(const Device& device, const Ring& ring) {
   return chase(device, kernel::chase_global(true), "LDG.64.STRONG", ring);
 }
@@ -116,7 +143,9 @@ std::vector<Experiment> experiments() {
       level("local_indexed", "from a local array, with its index arithmetic", in_local_by_index),
       level("l1", "from global memory, when it hits L1", in_l1),
       level("l2", "from L2", in_l2),
-      level("dram", "from DRAM", in_dram)};
+      level("dram", "from DRAM", in_dram),
+      level("constant", "from constant memory, by a run-time index", in_constant),
+      level("texture", "from a texture, when it hits L1", in_texture)};
 }
 
 }  // namespace warpgauge::benchmarks::latency

@@ -1,7 +1,7 @@
 #include "kernels/staging.hpp"
 
 #include "catalogue.hpp"
-#include "support.hpp"
+#include "matrix.hpp"
 
 namespace warpgauge::benchmarks::staging {
 namespace {
@@ -9,17 +9,7 @@ namespace {
 namespace kernel = kernels::staging;
 using kernel::Via;
 
-// A transposed matrix repeats every so many of its rows, so the period must be short.
-constexpr std::uint32_t kShortPeriod = 61;
-
-Words data() { return random_words(kShortPeriod, 1); }
-
-Words transposed(std::uint64_t rows, std::uint64_t columns) {
-  const Words source = data();
-  return tabulate(rows * kShortPeriod, [&](std::uint64_t i) {
-    return source[(i % rows * columns + i / rows) % kShortPeriod];
-  });
-}
+Words data() { return random_words(Matrix::kShortPeriod, 1); }
 
 Case move_matrix(const Point& point, const Device& device) {
   const bool transpose = point.is("op", "transpose");
@@ -29,18 +19,17 @@ Case move_matrix(const Point& point, const Device& device) {
                                {"padded", Via::padded},
                                {"swizzled", Via::swizzled}});
   const std::uint64_t words = bytes_beyond_l2(device, 16) / kWordBytes;
-  const std::uint32_t rows = 1U << (std::countr_zero(words) / 2);
-  const auto columns = static_cast<std::uint32_t>(words / rows);
-  constexpr std::uint64_t kTileWords = std::uint64_t{kernel::kTile} * kernel::kTile;
+  const Matrix matrix{words};
+  constexpr std::uint64_t kWordsPerTile = std::uint64_t{kernel::kTile} * kernel::kTile;
   const std::uint64_t bytes = 2 * words * kWordBytes;
   const std::uint64_t requests = words / kWarpSize;
   constexpr int kEach = kernel::kWordsPerThread;
   Case spec{
       .launch =
-          launch(kernel::move_matrix(transpose, via), {words / kTileWords, kernel::kThreads},
+          launch(kernel::move_matrix(transpose, via), {words / kWordsPerTile, kernel::kThreads},
                  input(words, data),
-                 output(words, [=] { return transpose ? transposed(rows, columns) : data(); }),
-                 rows, columns),
+                 output(words, [=] { return transpose ? matrix.transposed(data()) : data(); }),
+                 matrix.rows, matrix.columns),
       .work = {bytes, "byte"},
       .useful_bytes = bytes,
       .demands = {{Level::dram, bytes}},
@@ -52,7 +41,7 @@ Case move_matrix(const Point& point, const Device& device) {
   if (via == Via::registers) {
     spec.code.lacks = {"LDS", "STS"};
   } else {
-    spec.placement.shared_bytes = at_least(kTileWords * kWordBytes);
+    spec.placement.shared_bytes = at_least(kWordsPerTile * kWordBytes);
     spec.code.in_order = {{"STS", kEach}, {"BAR"}, {"LDS", kEach}};
     const int ways = transpose && via == Via::tile ? kWarpSize : 1;
     spec.predictions.push_back(predict(Counter::shared_load_wavefronts, requests * ways));

@@ -1,8 +1,10 @@
 warpgauge_add_kernels(warpgauge_kernels
   dram_vendor.cu  # first, as the slowest
+  atomics.cu
   banks.cu
   blocking.cu
   broadcast.cu
+  cluster.cu
   coalescing.cu
   dram.cu
   frame.cu
@@ -12,8 +14,10 @@ warpgauge_add_kernels(warpgauge_kernels
   lists.cu
   placement.cu
   prefetch.cu
+  rings.cu
   spill.cu
   staging.cu
+  sweep.cu
   table.cu)
 
 add_library(warpgauge_runner_kernels STATIC runner.cu)

@@ -5,12 +5,31 @@
 
 namespace warpgauge::kernels::dram {
 
-__global__ void __launch_bounds__(kReadThreads) sum_blocks(const uint32_t* data, uint32_t* sums) {
-  const uint4* first = reinterpret_cast<const uint4*>(data) +
-                       (blockIdx.x * kReadThreads * kReadVectors + threadIdx.x);
-  uint4 vectors[kReadVectors];
+// With evict_last, reads and writes together go faster. It is not that L2 keeps part of the source
+// from launch to launch: the gain is the same share at 1 GiB as at 4.
+template <Reads How>
+__device__ uint4 load(const void* data, uint32_t index) {
+  const uint4* from = static_cast<const uint4*>(data) + index;
+  if constexpr (How == Reads::evict_last && kArch >= 80) {
+    uint64_t policy;
+    asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    uint4 v;
+    asm("ld.global.nc.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+        : "l"(from), "l"(policy));
+    return v;
+  }
+  return __ldg(from);
+}
+
+template <int Vectors>
+__global__ void __launch_bounds__(kReadBlockVectors / Vectors)
+    sum_blocks(const uint32_t* data, uint32_t* sums) {
+  const uint4* first =
+      reinterpret_cast<const uint4*>(data) + (blockIdx.x * kReadBlockVectors + threadIdx.x);
+  uint4 vectors[Vectors];
 #pragma unroll
-  for (int k = 0; k < kReadVectors; ++k) vectors[k] = __ldcs(first + k * kReadThreads);
+  for (int k = 0; k < Vectors; ++k) vectors[k] = __ldcs(first + k * (kReadBlockVectors / Vectors));
   uint32_t sum = 0;
   for (const uint4 v : vectors) sum += v.x + v.y + v.z + v.w;
   store_block_sum(sum, sums);
@@ -20,22 +39,74 @@ __global__ void fill_vectors(uint32_t* target, uint32_t value) {
   reinterpret_cast<uint4*>(target)[thread_index()] = {value, value, value, value};
 }
 
+template <Reads How>
 __global__ void copy_vectors(const uint32_t* source, uint32_t* target) {
-  const uint32_t i = thread_index();
-  reinterpret_cast<uint4*>(target)[i] = __ldg(reinterpret_cast<const uint4*>(source) + i);
+  reinterpret_cast<uint4*>(target)[thread_index()] = load<How>(source, thread_index());
 }
 
+template <Reads How>
 __global__ void triad_vectors(float* a, const float* b, const float* c, float scale) {
   const uint32_t i = thread_index();
-  const float4 x = __ldg(reinterpret_cast<const float4*>(b) + i);
-  const float4 y = __ldg(reinterpret_cast<const float4*>(c) + i);
-  reinterpret_cast<float4*>(a)[i] = {fmaf(scale, y.x, x.x), fmaf(scale, y.y, x.y),
-                                     fmaf(scale, y.z, x.z), fmaf(scale, y.w, x.w)};
+  const uint4 x = load<How>(b, i);
+  const uint4 y = load<How>(c, i);
+  const auto triad = [=](uint32_t from_b, uint32_t from_c) {
+    return fmaf(scale, __uint_as_float(from_c), __uint_as_float(from_b));
+  };
+  reinterpret_cast<float4*>(a)[i] = {triad(x.x, y.x), triad(x.y, y.y), triad(x.z, y.z),
+                                     triad(x.w, y.w)};
 }
 
-Kernel<const uint32_t*, uint32_t*> read() { return kernel_of<sum_blocks>(); }
+// A thread turns a square of 4 x 4 words in its registers, so that every access has 16 bytes.
+// Blocks go down the source's columns, which makes their writes neighbours.
+template <int Side, Reads How>
+__global__ void __launch_bounds__(transpose_threads(Side))
+    transpose_tiles(const uint32_t* source, uint32_t* target, uint32_t rows, uint32_t columns) {
+  constexpr int kAcross = Side / kVectorWords;
+  extern __shared__ uint4 tile[];
+  // Swizzled, so that the eight lanes which share a turn at shared memory meet in no bank.
+  const auto slot = [](int row, int vector) { return row * kAcross + (vector ^ (row / 4 % 8)); };
+  const uint32_t top = blockIdx.x % (rows / Side) * Side;
+  const uint32_t left = blockIdx.x / (rows / Side) * Side;
+  const int x = threadIdx.x % kAcross;
+  const int y = threadIdx.x / kAcross;
+
+  uint4 v[4];
+#pragma unroll
+  for (int k = 0; k < 4; ++k)
+    v[k] = load<How>(source, ((top + 4 * y + k) * columns + left) / 4 + x);
+  tile[slot(4 * x, y)] = {v[0].x, v[1].x, v[2].x, v[3].x};
+  tile[slot(4 * x + 1, y)] = {v[0].y, v[1].y, v[2].y, v[3].y};
+  tile[slot(4 * x + 2, y)] = {v[0].z, v[1].z, v[2].z, v[3].z};
+  tile[slot(4 * x + 3, y)] = {v[0].w, v[1].w, v[2].w, v[3].w};
+  __syncthreads();
+#pragma unroll
+  for (int k = 0; k < 4; ++k) {
+    const int row = y + k * kAcross;
+    reinterpret_cast<uint4*>(target)[((left + row) * rows + top) / 4 + x] = tile[slot(row, x)];
+  }
+}
+
+template <typename Make>
+auto for_reads(Reads reads, Make make) {
+  return dispatch<Reads::plain, Reads::evict_last>(reads, make);
+}
+
+Kernel<const uint32_t*, uint32_t*> read(int vectors) {
+  return dispatch<2, 4, 8>(vectors, [](auto count) { return kernel_of<sum_blocks<count()>>(); });
+}
 Kernel<uint32_t*, uint32_t> write() { return kernel_of<fill_vectors>(); }
-Kernel<const uint32_t*, uint32_t*> copy() { return kernel_of<copy_vectors>(); }
-Kernel<float*, const float*, const float*, float> triad() { return kernel_of<triad_vectors>(); }
+Kernel<const uint32_t*, uint32_t*> copy(Reads reads) {
+  return for_reads(reads, [](auto how) { return kernel_of<copy_vectors<how()>>(); });
+}
+Kernel<float*, const float*, const float*, float> triad(Reads reads) {
+  return for_reads(reads, [](auto how) { return kernel_of<triad_vectors<how()>>(); });
+}
+Kernel<const uint32_t*, uint32_t*, uint32_t, uint32_t> transpose(int side, Reads reads) {
+  return for_reads(reads, [=](auto how) {
+    return dispatch<64, 128>(side, [](auto words) {
+      return kernel_of<transpose_tiles<words(), decltype(how)::value>>();
+    });
+  });
+}
 
 }  // namespace warpgauge::kernels::dram

@@ -7,17 +7,26 @@
 namespace warpgauge::kernels::dram {
 
 inline constexpr int kVectorWords = 4;
-inline constexpr int kReadThreads = 512;
-inline constexpr int kReadVectors = 4;  // per thread; the other kernels take one
+inline constexpr int kReadBlockVectors = 2048;
 
-// Parameters: data, one sum per block.
-Kernel<const std::uint32_t*, std::uint32_t*> read();
-// Parameters: target, value.
+// L2's eviction priority for what is read. Before sm_80 there is only the plain one.
+enum class Reads { plain, evict_last };
+
+// A thread reads so many vectors. Parameters: data, one sum per block.
+Kernel<const std::uint32_t*, std::uint32_t*> read(int vectors);
+
+// In these a thread takes one vector. Parameters: target, value.
 Kernel<std::uint32_t*, std::uint32_t> write();
 // Parameters: source, target.
-Kernel<const std::uint32_t*, std::uint32_t*> copy();
+Kernel<const std::uint32_t*, std::uint32_t*> copy(Reads reads);
 // a = b + scale * c. Parameters: a, b, c, scale.
-Kernel<float*, const float*, const float*, float> triad();
+Kernel<float*, const float*, const float*, float> triad(Reads reads);
+
+// A block takes a square tile, which its dynamic shared memory must hold.
+// Parameters: source, target, the source's rows, its columns.
+Kernel<const std::uint32_t*, std::uint32_t*, std::uint32_t, std::uint32_t> transpose(int side,
+                                                                                     Reads reads);
+constexpr int transpose_threads(int side) { return side * side / (kVectorWords * kVectorWords); }
 
 inline constexpr std::uint64_t kVendorScratchBytes = 1 << 20;
 

@@ -23,7 +23,7 @@ cudaError_t vendor_write(cudaStream_t stream, void* target, int byte, std::uint6
 
 cudaError_t vendor_copy(cudaStream_t stream, const void* source, void* target,
                         std::uint64_t bytes) {
-  return cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream);
+  return cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream);
 }
 
 struct Triad {

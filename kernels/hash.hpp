@@ -18,4 +18,13 @@ WARPGAUGE_HOST_DEVICE constexpr std::uint32_t scramble(std::uint32_t value, int 
   return value;
 }
 
+// A permutation of [0, count): scrambles until the value is in range again.
+WARPGAUGE_HOST_DEVICE constexpr std::uint32_t permute(std::uint32_t value, std::uint32_t count) {
+  int bits = 1;
+  while ((count - 1) >> bits != 0 && bits < 31) ++bits;
+  value = scramble(value, bits);
+  while (value >= count) value = scramble(value, bits);
+  return value;
+}
+
 }  // namespace warpgauge::kernels

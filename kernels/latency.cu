@@ -1,5 +1,5 @@
 // Each node holds the very address of the next, so a hop is one load and no arithmetic.
-#include "common.cuh"
+#include "chase.cuh"
 #include "latency.hpp"
 
 namespace warpgauge::kernels::latency {
@@ -7,18 +7,11 @@ namespace warpgauge::kernels::latency {
 template <typename Address, typename Hop>
 __device__ void chase(Address base, int node_bytes, Hop hop, const uint32_t* order, uint32_t* ends,
                       uint64_t* cycles, Ring ring) {
-  Address at = base + Address{order[uint64_t{blockIdx.x} * ring.nodes / gridDim.x]} * node_bytes;
-#pragma unroll 1
-  for (uint32_t i = 0; i < ring.warm_hops; ++i) at = hop(at);
-
-  const uint64_t start = clock64();
-#pragma unroll 1
-  for (uint32_t round = 0; round < ring.rounds; ++round) {
-#pragma unroll
-    for (int i = 0; i < kHopsPerRound; ++i) at = hop(at);
-  }
-  ends[blockIdx.x] = (at - base) / node_bytes;
-  cycles[blockIdx.x] = clock64() - start;
+  const Address first =
+      base + Address{order[uint64_t{blockIdx.x} * ring.nodes / gridDim.x]} * node_bytes;
+  cycles[blockIdx.x] =
+      time_hops<kHopsPerRound>(first, ring.warm_hops, ring.rounds, hop,
+                               [&](Address at) { ends[blockIdx.x] = (at - base) / node_bytes; });
 }
 
 __global__ void link(const uint32_t* order, uint64_t* lines, uint32_t nodes) {
@@ -78,19 +71,41 @@ __global__ void in_local_by_index(const uint32_t* order, const uint64_t*, uint32
 template <bool BypassL1>
 __global__ void in_global(const uint32_t* order, const uint64_t* lines, uint32_t* ends,
                           uint64_t* cycles, Ring ring) {
-  const auto hop = [](uint64_t at) {
-    if constexpr (BypassL1) {
-      asm volatile("ld.global.cg.u64 %0, [%0];" : "+l"(at));
-    } else {
-      asm volatile("ld.global.u64 %0, [%0];" : "+l"(at));
-    }
+  chase(uint64_t{__cvta_generic_to_global(lines)}, kLineBytes, hop_in_global<BypassL1>, order, ends,
+        cycles, ring);
+}
+
+__constant__ uint32_t constant_nodes[kOnChipNodes];
+
+__global__ void in_constant(const uint32_t* order, const uint64_t*, uint32_t* ends,
+                            uint64_t* cycles, Ring ring) {
+  const auto hop = [](uint32_t at) {
+    return *reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(constant_nodes) + at);
+  };
+  chase(threadIdx.x, kWordBytes, hop, order, ends, cycles, ring);  // 0, as in in_registers
+}
+
+__global__ void in_texture(const uint32_t* order, const uint64_t*, uint32_t* ends, uint64_t* cycles,
+                           Ring ring, Texture2d next) {
+  // Integer coordinates, which tex2D() lacks: a conversion would be part of the chain.
+  const auto hop = [=](uint32_t at) {
+    asm volatile("{ .reg .u32 g, b, a; tex.2d.v4.u32.s32 {%0, g, b, a}, [%1, {%0, %2}]; }"
+                 : "+r"(at)
+                 : "l"(next.object), "r"(0));
     return at;
   };
-  chase(uint64_t{__cvta_generic_to_global(lines)}, kLineBytes, hop, order, ends, cycles, ring);
+  chase(0U, 1, hop, order, ends, cycles, ring);
+}
+
+cudaError_t fill_constant(cudaStream_t stream, const uint32_t* next_offsets) {
+  return cudaMemcpyToSymbolAsync(constant_nodes, next_offsets, sizeof constant_nodes, 0,
+                                 cudaMemcpyDeviceToDevice, stream);
 }
 
 Kernel<const uint32_t*, uint64_t*, uint32_t> link_ring() { return kernel_of<link>(); }
 Chase chase_registers() { return kernel_of<in_registers>(); }
+Chase chase_constant() { return kernel_of<in_constant>(); }
+ChaseWith<Texture2d> chase_texture() { return kernel_of<in_texture>(); }
 Chase chase_shared() { return kernel_of<in_shared>(); }
 Chase chase_local() { return kernel_of<in_local>(); }
 Chase chase_local_by_index() { return kernel_of<in_local_by_index>(); }

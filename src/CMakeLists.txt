@@ -44,9 +44,13 @@ warpgauge_sources(warpgauge_core compare
   statistics.cpp)
 warpgauge_sources(warpgauge_core findings
   access_patterns.cpp
+  cache_effects.cpp
+  curve.cpp
   evidence.cpp
   findings.cpp
+  levels.cpp
   local_memory.cpp
+  other_paths.cpp
   private_data.cpp
   waiting.cpp)
 warpgauge_sources(warpgauge_core inspect
@@ -114,6 +118,7 @@ warpgauge_sources(warpgauge_runner measure
   fixture.cpp
   gpu.cpp
   kernel_info.cpp
+  l2_priorities.cpp
   nvml.cpp
   offline.cpp
   profiler.cpp

@@ -21,9 +21,10 @@ struct Work {
 
 // The parts of a GPU that have a known peak.
 enum class Level {
-  issue,  // instructions, counted per thread
-  l1,     // bytes through L1 and shared memory, which are one array
-  dram,   // bytes
+  issue,      // instructions, counted per thread
+  l1,         // bytes through L1 and shared memory, which are one array
+  dram,       // bytes
+  host_link,  // bytes, in one direction
 };
 
 // The least that one launch must ask of a level, however well the hardware does.
@@ -118,8 +119,8 @@ struct Case {
   std::vector<Prediction> predictions;
   // The least part of a latency case's launch that its counted cycles must account for.
   double timed_share = 0.9;
-  // False for a case that sits on a cliff by design, so that its time can differ severalfold
-  // between processes. The gate does not judge that time.
+  // False for a case that sits on a cliff by design, or rests on the host, so that its time can
+  // differ severalfold between processes. The gate does not judge that time.
   bool steady = true;
   // If set, the case yields what this returns in place of a time. It must call `launch`.
   std::function<Observations(const Probe&)> observe;
@@ -127,6 +128,12 @@ struct Case {
   // True where the call waits for the GPU, as a copy of pageable memory does. Its time then
   // includes the host's.
   bool launch_blocks = false;
+
+  void adopt(const Variant& variant) {
+    launch = variant.launch;
+    placement = variant.placement;
+    code = variant.code;
+  }
 };
 
 // Skips the case, with the message as the reason.

@@ -44,6 +44,7 @@ class Experiment {
 
   Experiment& axis(const std::string& name, std::initializer_list<const char*> values);
   Experiment& axis(const std::string& name, std::initializer_list<int> values);
+  Experiment& axis(const std::string& name, const std::vector<int>& values);
   // Drops the points, on the axes so far, that make no sense on any device.
   Experiment& where(const Predicate& keep);
   // Which points `--quick` runs; by default all.

@@ -25,11 +25,14 @@ using Pattern = std::function<Words()>;
 // What an output holds before the launch. Expect it wherever the kernel must not write.
 inline constexpr std::uint32_t kPoison = 0xFFC0DEAD;  // a NaN, as a float
 
+enum class Home { device, pinned_host, pageable_host };
+
 struct BufferSpec {
   enum class Role { input, output, scratch, cycle_counts };
   Role role;
   std::uint64_t words;
   Pattern pattern;
+  Home home = Home::device;
 };
 
 using Buffer = std::shared_ptr<const BufferSpec>;
@@ -40,6 +43,8 @@ Buffer scratch(std::uint64_t words);
 // Makes a case a latency: each of `chains` threads writes here, as a uint64_t, the cycles that its
 // equal share of the case's work took.
 Buffer cycle_counts(std::uint64_t chains);
+// A buffer like it in other memory. Only a routine can use pageable memory.
+Buffer moved_to(Home home, const Buffer& buffer);
 
 // The same words for the same seed, on every machine.
 Words random_words(std::size_t count, std::uint32_t seed);
@@ -70,6 +75,8 @@ struct Launch {
   Shape shape;
   std::function<cudaError_t(cudaStream_t, void** arguments)> routine;
   std::vector<Argument> arguments;
+  // One of the kernel's buffers, for L2 to keep in a part that is set aside while the case runs.
+  Buffer persisting;
 };
 
 namespace detail {

@@ -36,6 +36,10 @@ Experiment& Experiment::axis(const std::string& name, std::initializer_list<cons
 }
 
 Experiment& Experiment::axis(const std::string& name, std::initializer_list<int> values) {
+  return axis(name, std::vector<int>(values));
+}
+
+Experiment& Experiment::axis(const std::string& name, const std::vector<int>& values) {
   std::vector<std::string> texts;
   for (const int value : values) texts.push_back(std::to_string(value));
   return extend(name, texts);

@@ -26,6 +26,12 @@ Buffer cycle_counts(std::uint64_t chains) {
   return make_buffer(BufferSpec::Role::cycle_counts, 2 * chains, [] { return Words{0}; });
 }
 
+Buffer moved_to(Home home, const Buffer& buffer) {
+  BufferSpec moved = *buffer;
+  moved.home = home;
+  return std::make_shared<const BufferSpec>(std::move(moved));
+}
+
 Words random_words(std::size_t count, std::uint32_t seed) {
   Words words(count);
   std::ranges::generate(words, std::mt19937(seed));

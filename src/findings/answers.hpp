@@ -34,4 +34,35 @@ Answer barrier_cost(Evidence& evidence);
 Answer latency_hiding(Evidence& evidence);
 Answer prefetch_gain(Evidence& evidence);
 
+// levels.cpp
+Answer latency_shared(Evidence& evidence);
+Answer latency_local(Evidence& evidence);
+Answer latency_l1(Evidence& evidence);
+Answer latency_l2(Evidence& evidence);
+Answer latency_l2_far(Evidence& evidence);
+Answer latency_dram(Evidence& evidence);
+Answer latency_constant(Evidence& evidence);
+Answer latency_texture(Evidence& evidence);
+Answer size_l1(Evidence& evidence);
+Answer size_l2(Evidence& evidence);
+Answer line_size(Evidence& evidence);
+Answer sector_size(Evidence& evidence);
+Answer bandwidth_shared(Evidence& evidence);
+Answer bandwidth_l1(Evidence& evidence);
+Answer bandwidth_l2(Evidence& evidence);
+Answer bandwidth_dram(Evidence& evidence);
+
+// cache_effects.cpp
+Answer carveout_cost(Evidence& evidence);
+Answer tlb_reach(Evidence& evidence);
+Answer loaded_latency(Evidence& evidence);
+Answer cache_hints(Evidence& evidence);
+Answer l2_persistence(Evidence& evidence);
+
+// other_paths.cpp
+Answer cluster_memory(Evidence& evidence);
+Answer tma_copy(Evidence& evidence);
+Answer atomic_contention(Evidence& evidence);
+Answer host_transfer(Evidence& evidence);
+
 }  // namespace warpgauge::findings

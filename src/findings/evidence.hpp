@@ -15,6 +15,11 @@ class Missing : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The cases are there, but their curve does not have the shape that the question is about.
+class Unclear : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct Figure {
   double value = 0;  // the median, above zero
   double noise = 0;  // the repetitions' standard deviation, as a share of it

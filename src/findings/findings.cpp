@@ -20,7 +20,7 @@ struct Question {
   const char* kernel;
 };
 
-constexpr std::array<Question, 20> kQuestions{{
+constexpr std::array<Question, 45> kQuestions{{
     {"memory-spaces", "Register, local, shared or global: how far apart are they?", memory_spaces,
      "ratio", "placement latency", "placement"},
     {"array-placement", "When does a variable or an array leave the registers?", array_placement,
@@ -63,6 +63,45 @@ constexpr std::array<Question, 20> kQuestions{{
      "lists", "lists"},
     {"broadcast-read", "All threads read the same sequence: from where?", broadcast_read, "ratio",
      "broadcast", "broadcast"},
+    {"latency-shared", "How long does shared memory take?", latency_shared, "cycles", "latency",
+     "latency"},
+    {"latency-local", "How long does local memory take?", latency_local, "cycles", "latency",
+     "latency"},
+    {"latency-l1", "How long does an L1 hit take?", latency_l1, "cycles", "latency", "latency"},
+    {"latency-l2", "How long does an L2 hit take?", latency_l2, "cycles", "latency", "latency"},
+    {"latency-l2-far", "How long does the far part of L2 take?", latency_l2_far, "cycles",
+     "curve latency", "rings"},
+    {"latency-dram", "How long does DRAM take?", latency_dram, "cycles", "latency", "latency"},
+    {"latency-constant", "How long does constant memory take?", latency_constant, "cycles",
+     "latency", "latency"},
+    {"latency-texture", "How long does a texture take?", latency_texture, "cycles", "latency",
+     "latency"},
+    {"size-l1", "How much does L1 hold?", size_l1, "bytes", "curve latency", "rings"},
+    {"size-l2", "How much does L2 hold?", size_l2, "bytes", "curve latency", "rings"},
+    {"line-size", "How large is a cache line?", line_size, "bytes", "granule", "rings"},
+    {"sector-size", "How much does a miss fetch?", sector_size, "bytes", "granule", "rings"},
+    {"bandwidth-shared", "How fast is shared memory?", bandwidth_shared, "GB/s", "bandwidth dram",
+     "banks"},
+    {"bandwidth-l1", "How fast is L1?", bandwidth_l1, "GB/s", "bandwidth dram", "sweep"},
+    {"bandwidth-l2", "How fast is L2?", bandwidth_l2, "GB/s", "bandwidth dram", "sweep"},
+    {"bandwidth-dram", "How fast is DRAM?", bandwidth_dram, "GB/s", "dram", "dram"},
+    {"carveout-cost", "What does shared memory take from L1?", carveout_cost, "bytes",
+     "carveout curve latency", "rings"},
+    {"tlb-reach", "How far can accesses spread before address translation slows them?", tlb_reach,
+     "bytes", "tlb", "rings"},
+    {"loaded-latency", "How long does DRAM take while it is busy?", loaded_latency, "cycles",
+     "loaded", "rings"},
+    {"cache-hints", "Do hints on a stream's loads keep a table in the cache?", cache_hints, "ratio",
+     "hints", "sweep"},
+    {"l2-persistence", "What does a persisting window in L2 gain?", l2_persistence, "ratio",
+     "persistence", "sweep"},
+    {"cluster-memory", "What does another block's shared memory cost?", cluster_memory, "cycles",
+     "cluster latency bandwidth", "cluster"},
+    {"tma-copy", "What does a bulk copy by TMA cost?", tma_copy, "cycles", "tma latency", "sweep"},
+    {"atomic-contention", "What do atomics cost when threads share a word?", atomic_contention,
+     "ratio", "atomics", "atomics"},
+    {"host-transfer", "How fast is a copy to or from the host?", host_transfer, "GB/s", "host",
+     "dram_vendor"},
 }};
 
 Finding ask(const Question& question, const Result& result) {
@@ -74,6 +113,8 @@ Finding ask(const Question& question, const Result& result) {
     finding.cases = evidence.cited();
     if (const std::string caveat = evidence.caveat(); !caveat.empty())
       finding.answer->sentences.push_back(caveat);
+  } catch (const Unclear& shape) {
+    finding.missing = fmt::format("The measurements show no clear knee: {}.", shape.what());
   } catch (const Missing& lack) {
     finding.missing =
         fmt::format("This file cannot say: {}. Measure it with `warpgauge run {} -o FILE`.",

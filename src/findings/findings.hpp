@@ -22,7 +22,7 @@ struct Finding {
   std::string kernel;  // the file to copy from
   std::optional<Answer> answer;
   std::vector<std::string> cases;  // that the answer rests on
-  std::string missing;             // without an answer: what the file lacks, and what to run
+  std::string missing;             // why there is no answer, and what to run if that would help
 };
 
 // All findings if `ids` is empty. Throws for an id that does not exist.

@@ -1,6 +1,7 @@
 // Figures in words. A difference within the noise is worded as none.
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,23 @@ inline std::string speed(Figure a, Figure b) {
   if (factor <= 1 / 1.5) return number(1 / factor) + " times as slow as";
   return factor > 1 ? fmt::format("{:.0f}% faster than", 100 * (factor - 1))
                     : fmt::format("{:.0f}% slower than", 100 * (1 - factor));
+}
+
+// "A takes ... B", of two latencies.
+inline std::string duration(Figure a, Figure b) {
+  const double factor = ratio(a, b);
+  if (factor == 1) return "as long as";
+  if (factor >= 1.5) return number(factor) + " times as long as";
+  return fmt::format("{:.0f}% {} than", 100 * std::abs(factor - 1), factor > 1 ? "longer" : "less");
+}
+
+// "236 KiB", "49.7 MiB"
+inline std::string size(double bytes) {
+  for (const char* unit : {"KiB", "MiB"}) {
+    bytes /= 1024;
+    if (bytes < 999.5) return fmt::format("{:.3g} {}", bytes, unit);
+  }
+  return fmt::format("{:.3g} GiB", bytes / 1024);
 }
 
 // "The change ...", of the rates before and after it.

@@ -19,6 +19,7 @@ constexpr double kTolerance = 0.01;
 // line per clock through L1.
 double peak(Level level, const Device& device, double sm_clock_hz) {
   if (level == Level::dram) return device.peak_dram_bytes_per_second;
+  if (level == Level::host_link) return 0;
   return (level == Level::issue ? 4 * kWarpSize : kLineBytes) * sm_clock_hz * device.sm_count;
 }
 
@@ -148,6 +149,7 @@ std::optional<PeakShare> share_of_peak(const Case& spec, const Device& device,
 
 std::string to_string(Level level) {
   if (level == Level::issue) return "issue";
+  if (level == Level::host_link) return "host link";
   return level == Level::l1 ? "l1" : "dram";
 }
 

@@ -23,10 +23,7 @@ void keep_fastest(Case& spec, const Workspace& workspace, Stopwatch& stopwatch,
     configure_kernel(variant.launch, device);
     by_time.emplace(stopwatch.time(enqueue, conditions_of(spec), kLaunches).seconds, &variant);
   }
-  const Variant& fastest = *by_time.begin()->second;
-  spec.launch = fastest.launch;
-  spec.placement = fastest.placement;
-  spec.code = fastest.code;
+  spec.adopt(*by_time.begin()->second);
   workspace.poison_outputs();  // the winner must prove its own output
 }
 

@@ -37,7 +37,7 @@ std::uint64_t footprint_bytes(const Case& spec) {
 
 Workspace::Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream)
     : pool_(pool), stream_(stream), buffers_(buffers_of(spec)) {
-  for (const Buffer& buffer : buffers_) memory_[buffer] = pool.take(buffer->words);
+  for (const Buffer& buffer : buffers_) memory_[buffer] = allocate(*buffer);
   for (const Buffer& buffer : buffers_) {
     if (buffer->role == Role::input || buffer->role == Role::cycle_counts) {
       fill(buffer, buffer->pattern());
@@ -50,6 +50,9 @@ Workspace::Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream)
                             view->buffer->words / view->width);
     }
   }
+  if (const Buffer& kept = spec.launch.persisting) {
+    l2_.set_aside(memory_.at(kept).get(), kept->words * sizeof(std::uint32_t));
+  }
   for (const Launch& launch : spec.setup) enqueue(launch);
 }
 
@@ -61,7 +64,7 @@ void Workspace::poison_outputs() const {
 
 Words Workspace::read(const Buffer& buffer) const {
   Words words(buffer->words);
-  download(words.data(), memory_.at(buffer).get(), words.size() * sizeof words[0]);
+  transfer(words.data(), memory_.at(buffer).get(), words.size() * sizeof words[0]);
   return words;
 }
 
@@ -80,12 +83,27 @@ void Workspace::enqueue(const Launch& launch) const {
       arguments.push_back(std::get<std::vector<std::byte>>(values[i]).data());
     }
   }
-  const Shape& shape = launch.shape;
-  check(launch.routine
-            ? launch.routine(stream_, arguments.data())
-            : cudaLaunchKernel(launch.kernel.entry, dim3(shape.blocks), dim3(shape.threads),
-                               arguments.data(), shape.dynamic_shared_bytes, stream_),
+  check(launch.routine ? launch.routine(stream_, arguments.data())
+                       : launch_kernel(launch, arguments.data()),
         "launching");
+}
+
+cudaError_t Workspace::launch_kernel(const Launch& launch, void** arguments) const {
+  const Shape& shape = launch.shape;
+  std::vector<cudaLaunchAttribute> attributes;
+  if (shape.blocks_per_cluster > 1) {
+    attributes.push_back({.id = cudaLaunchAttributeClusterDimension});
+    attributes.back().val.clusterDim = {static_cast<unsigned>(shape.blocks_per_cluster), 1, 1};
+  }
+  if (launch.persisting) {
+    attributes.push_back({.id = cudaLaunchAttributeAccessPolicyWindow});
+    attributes.back().val.accessPolicyWindow = l2_.window();
+  }
+  const cudaLaunchConfig_t config{
+      dim3(shape.blocks),         dim3(shape.threads),
+      shape.dynamic_shared_bytes, stream_,
+      attributes.data(),          static_cast<unsigned>(attributes.size())};
+  return cudaLaunchKernelExC(&config, launch.kernel.entry, arguments);
 }
 
 Proof Workspace::prove_output() const {
@@ -103,8 +121,20 @@ std::vector<std::uint64_t> Workspace::read_cycle_counts() const {
   const auto found = std::ranges::find(buffers_, Role::cycle_counts, &BufferSpec::role);
   if (found == buffers_.end()) return {};
   std::vector<std::uint64_t> cycles((*found)->words / 2);
-  download(cycles.data(), memory_.at(*found).get(), cycles.size() * sizeof cycles[0]);
+  transfer(cycles.data(), memory_.at(*found).get(), cycles.size() * sizeof cycles[0]);
   return cycles;
+}
+
+MemoryPool::Lease Workspace::allocate(const BufferSpec& buffer) const {
+  if (buffer.home == Home::device) return pool_.take(buffer.words);
+  if (buffer.home == Home::pinned_host) return allocate_mapped<std::uint32_t>(buffer.words);
+  const auto words = std::make_shared<Words>(buffer.words);
+  return {words, words->data()};
+}
+
+// The runner's kernels fill and check a buffer of the host through a copy on the device.
+MemoryPool::Lease Workspace::on_device(const Buffer& buffer) const {
+  return buffer->home == Home::device ? memory_.at(buffer) : pool_.take(buffer->words);
 }
 
 MemoryPool::Lease Workspace::upload(const Words& words) const {
@@ -117,16 +147,19 @@ MemoryPool::Lease Workspace::upload(const Words& words) const {
   return memory;
 }
 
-void Workspace::download(void* target, const void* source, std::size_t bytes) const {
-  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream_),
-        "copying to the host");
-  check(cudaStreamSynchronize(stream_), "copying to the host");
+void Workspace::transfer(void* target, const void* source, std::size_t bytes) const {
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_), "copying a buffer");
+  check(cudaStreamSynchronize(stream_), "copying a buffer");
 }
 
 void Workspace::fill(const Buffer& buffer, const Words& period) const {
-  check(kernels::runner::fill(stream_, memory_.at(buffer).get(), buffer->words,
-                              upload(period).get(), period.size()),
+  const MemoryPool::Lease filled = on_device(buffer);
+  check(kernels::runner::fill(stream_, filled.get(), buffer->words, upload(period).get(),
+                              period.size()),
         "filling a buffer");
+  if (filled != memory_.at(buffer)) {
+    transfer(memory_.at(buffer).get(), filled.get(), buffer->words * sizeof period[0]);
+  }
 }
 
 std::string Workspace::compare_with_reference(const Buffer& buffer) const {
@@ -136,15 +169,19 @@ std::string Workspace::compare_with_reference(const Buffer& buffer) const {
   Words initial(sizeof found / sizeof(std::uint32_t));
   std::memcpy(initial.data(), &found, sizeof found);
   const MemoryPool::Lease tally = upload(initial);
-  const std::uint32_t* actual = memory_.at(buffer).get();
+  const MemoryPool::Lease checked = on_device(buffer);
+  std::uint32_t* actual = checked.get();
+  if (checked != memory_.at(buffer)) {
+    transfer(actual, memory_.at(buffer).get(), buffer->words * sizeof *actual);
+  }
   check(kernels::runner::compare(stream_, actual, buffer->words, upload(reference).get(),
                                  reference.size(), reinterpret_cast<Mismatches*>(tally.get())),
         "checking an output");
-  download(&found, tally.get(), sizeof found);
+  transfer(&found, tally.get(), sizeof found);
   if (found.count == 0) return "";
 
   std::uint32_t word = 0;
-  download(&word, actual + found.first, sizeof word);
+  transfer(&word, actual + found.first, sizeof word);
   return fmt::format("{} of {} words are wrong; word {} {}, expected {:#010x}", found.count,
                      buffer->words, found.first,
                      word == kPoison ? "was never written" : fmt::format("is {:#010x}", word),

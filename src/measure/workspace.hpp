@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "measure/l2_priorities.hpp"
 #include "measure/memory_pool.hpp"
 #include "measure/proofs.hpp"
 #include "warpgauge/case.hpp"
@@ -29,8 +30,11 @@ class Workspace {
   [[nodiscard]] std::vector<std::uint64_t> read_cycle_counts() const;
 
  private:
+  cudaError_t launch_kernel(const Launch& launch, void** arguments) const;
+  [[nodiscard]] MemoryPool::Lease allocate(const BufferSpec& buffer) const;
+  [[nodiscard]] MemoryPool::Lease on_device(const Buffer& buffer) const;
   [[nodiscard]] MemoryPool::Lease upload(const Words& words) const;
-  void download(void* target, const void* source, std::size_t bytes) const;
+  void transfer(void* target, const void* source, std::size_t bytes) const;
   void fill(const Buffer& buffer, const Words& period) const;
   [[nodiscard]] std::string compare_with_reference(const Buffer& buffer) const;
 
@@ -39,6 +43,7 @@ class Workspace {
   std::vector<Buffer> buffers_;
   std::map<Buffer, MemoryPool::Lease> memory_;
   std::map<Buffer, Texture> textures_;
+  L2Priorities l2_;
 };
 
 }  // namespace warpgauge::measure

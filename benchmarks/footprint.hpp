@@ -1,0 +1,29 @@
+// Axes of footprints, and the buffers behind them.
+#pragma once
+
+#include "support.hpp"
+
+namespace warpgauge::benchmarks {
+
+// Adds `steps` even steps to each doubling, from the last size so far up to `last`.
+inline void add_octaves(std::vector<int>& sizes, int last, int steps) {
+  while (sizes.back() < last) {
+    const auto octave = static_cast<int>(std::bit_floor(static_cast<unsigned>(sizes.back())));
+    sizes.push_back(sizes.back() + octave / steps);
+  }
+}
+
+// The bytes that a case's name promises: if they do not fit, it is skipped and not shrunk. Only
+// where kernels run slowly, and times mean nothing, is it cut to fewer whole units.
+inline std::uint64_t named_bytes(const Device& device, std::uint64_t bytes, std::uint64_t unit) {
+  bytes = std::max(unit, bytes / device.slowdown / unit * unit);
+  require(bytes <= device.free_memory_bytes / 4,
+          "its " + std::to_string(bytes >> 20) + " MiB are over a quarter of the free memory");
+  return bytes;
+}
+
+inline std::uint64_t kib_of(const Point& point) {
+  return static_cast<std::uint64_t>(point.number("kib")) << 10;
+}
+
+}  // namespace warpgauge::benchmarks

@@ -1,0 +1,116 @@
+// Latency against the size and shape of a ring. All of it runs on one SM: a second SM, near another
+// part of L2, would bring its own copies of the ring in and move the knees.
+#include "catalogue.hpp"
+#include "footprint.hpp"
+#include "walk.hpp"
+
+namespace warpgauge::benchmarks::latency_curves {
+namespace {
+
+namespace kernel = kernels::rings;
+using kernel::Layout;
+using kernel::Order;
+
+constexpr std::uint32_t kRoundsAlone = 256;
+
+Layout ring_of(std::uint64_t bytes, std::uint64_t stride, Order order) {
+  return {static_cast<std::uint32_t>(bytes / stride), static_cast<std::uint32_t>(stride), order};
+}
+
+Case on_one_sm(kernel::Walk walk, int warps, bool bypass_l1, int carveout_percent = 0) {
+  Case spec = walk_ring(
+      kernel::chase(bypass_l1),
+      {.blocks = 1, .threads = warps * kWarpSize, .shared_carveout_percent = carveout_percent},
+      walk);
+  spec.code = {.holds = {{bypass_l1 ? "LDG.64.STRONG" : "LDG.64", kernel::kHopsPerRound}},
+               .max_instructions = kernel::kHopsPerRound + kLoopInstructions};
+  if (!bypass_l1) spec.code.lacks = {"LDG.STRONG"};
+  // The untimed lap misses L1, where all the timed ones may hit.
+  if (walk.warm_hops > 0) spec.timed_share = 0.25;
+  return spec;
+}
+
+Case through_l1(const Device& device, const Layout& layout, int carveout_percent = 0) {
+  const std::uint32_t rounds = std::max(kRoundsAlone, rounds_per_lap(layout, 1));
+  return on_one_sm({layout, shortened(device, rounds), layout.nodes}, 1, false, carveout_percent);
+}
+
+Layout lines_of(const Point& point, const Device& device) {
+  return ring_of(named_bytes(device, kib_of(point), kLineBytes), kLineBytes, Order::shuffled);
+}
+
+// One thread would take half a second over the largest ring, so up to 32 warps share one lap. Far
+// from L1 they are too few to queue.
+Case over_footprint(const Point& point, const Device& device) {
+  constexpr std::uint32_t kFewestHops = 4096;
+  const Layout layout = lines_of(point, device);
+  if (layout.nodes <= 2 * kFewestHops) return through_l1(device, layout);
+  const std::uint32_t warps = std::min(32U, std::bit_floor(layout.nodes / kFewestHops));
+  return on_one_sm({layout, rounds_per_lap(layout, warps), 0}, static_cast<int>(warps), false);
+}
+
+Case under_carveout(const Point& point, const Device& device) {
+  return through_l1(device, lines_of(point, device), point.number("shared_percent"));
+}
+
+// The ring spans more than L1 and less than twice as much. Up to a sector, loads share their miss;
+// beyond a line, they leave lines out and the rest fit.
+Case by_stride(const Point& point, const Device& device) {
+  const int stride = point.number("stride");
+  const std::uint64_t span = named_bytes(device, device.shared_bytes_per_sm * 3 / 2, stride);
+  return through_l1(device, ring_of(span, stride, Order::ascending));
+}
+
+// Always as many lines, few enough to stay in L2, so that only the pages change.
+Case over_pages(const Point& point, const Device& device) {
+  constexpr std::uint64_t kNodes = 8192;
+  const std::uint64_t bytes = named_bytes(
+      device, static_cast<std::uint64_t>(point.number("mib")) << 20, kNodes * kLineBytes);
+  const Layout layout = ring_of(bytes, bytes / kNodes, Order::scattered);
+  Case spec = on_one_sm({layout, shortened(device, rounds_per_lap(layout, 1)), 0}, 1, true);
+  spec.predictions = {predict(Counter::dram_read_bytes, 0, 8 * spec.work.count * kLineBytes)};
+  return spec;
+}
+
+// Every L1 so far ends between 16 and 512 KiB, and every L2 between 2 and 128 MiB.
+std::vector<int> footprints_kib() {
+  std::vector<int> sizes = {16};
+  add_octaves(sizes, 128, 4);
+  add_octaves(sizes, 256, 8);
+  add_octaves(sizes, 512, 4);
+  add_octaves(sizes, 2 << 10, 2);
+  add_octaves(sizes, 16 << 10, 4);
+  add_octaves(sizes, 64 << 10, 8);
+  add_octaves(sizes, 256 << 10, 4);
+  return sizes;
+}
+
+Experiment::Predicate among(const char* axis, const std::vector<int>& values) {
+  return [=](const Point& point) { return std::ranges::count(values, point.number(axis)) > 0; };
+}
+
+}  // namespace
+
+std::vector<Experiment> experiments() {
+  return {
+      Experiment("curve", "How many cycles does a load take when its ring has this many KiB?")
+          .axis("op", {"latency"})
+          .axis("kib", footprints_kib())
+          .quick(among("kib", {16, 4096}))
+          .define(over_footprint),
+      Experiment("carveout", "What is left of L1 when shared memory takes this share of its most?")
+          .axis("shared_percent", {25, 50, 100})
+          .axis("kib", {16, 20, 24, 32, 48, 64, 96, 112, 128, 160, 192, 224})
+          .quick(among("kib", {64}))
+          .define(under_carveout),
+      Experiment("granule", "How many bytes does a miss bring in, and how many does it displace?")
+          .axis("stride", {8, 16, 32, 64, 128, 256, 512})
+          .quick(among("stride", {128, 256}))
+          .define(by_stride),
+      Experiment("tlb", "What does an L2 hit cost when the lines are spread over this many MiB?")
+          .axis("mib", {16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 16384})
+          .quick(among("mib", {16, 1024}))
+          .define(over_pages)};
+}
+
+}  // namespace warpgauge::benchmarks::latency_curves

@@ -1,0 +1,26 @@
+// Reading the shared memory of another block of the cluster (sm_90). Block `rank` reads that of
+// block `rank + distance`, wrapping around. Each block's dynamic shared memory holds its data.
+#pragma once
+
+#include <cstdint>
+
+#include "warpgauge/kernel.hpp"
+
+namespace warpgauge::kernels::cluster {
+
+inline constexpr int kHopsPerRound = 64;
+inline constexpr int kNodes = 61;
+
+// A block's ring leads from node n to n + rank + 1. Its one thread starts at node 0, and writes the
+// node where it ends and its cycles. Parameters: ends, cycles, distance, rounds.
+Kernel<std::uint32_t*, std::uint64_t*, std::uint32_t, std::uint32_t> chase();
+
+inline constexpr int kThreads = 1024;
+inline constexpr int kLoadsPerRound = 2;  // of 16 bytes
+inline constexpr int kTableWords = kThreads * kLoadsPerRound * 4;
+
+// A block's table is `words` plus its rank; a round sums all of the next block's.
+// Parameters: words, one sum per block, rounds.
+Kernel<const std::uint32_t*, std::uint32_t*, std::uint32_t> read();
+
+}  // namespace warpgauge::kernels::cluster

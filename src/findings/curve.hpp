@@ -1,0 +1,58 @@
+// Plateaus and knees in latency over footprint.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "findings/evidence.hpp"
+
+namespace warpgauge::findings {
+
+struct CurvePoint {
+  double bytes;
+  double cycles;
+};
+
+using Curve = std::vector<CurvePoint>;
+
+// Of the cases called `before` and a number of KiB.
+Curve latency_curve(Evidence& evidence, const std::string& before, std::size_t fewest);
+
+struct Plateau {
+  double cycles;
+  double first_bytes;
+  double last_bytes;
+};
+
+// The footprint at which a quarter of the loads miss: where the curve, beyond the `hits` plateau,
+// has first gone a quarter of the way to `miss_cycles`. No cache is used to its last line, so the
+// first miss comes too early to mark its size, and half of them too late.
+std::optional<double> knee(const Curve& curve, const Plateau& hits, double miss_cycles);
+
+struct FoundCache {
+  Plateau hits;
+  double bytes;
+};
+
+// What the curve over footprint shows. Each throws Unclear where it has no such knee.
+class Levels {
+ public:
+  explicit Levels(Evidence& evidence);
+
+  [[nodiscard]] FoundCache l1() const;
+  // The part of L2 that answers fastest; all of it where L2 is uniform.
+  [[nodiscard]] FoundCache near_l2() const;
+  [[nodiscard]] FoundCache whole_l2() const;
+  [[nodiscard]] bool l2_is_split() const { return plateaus_.size() > 3; }
+
+ private:
+  [[nodiscard]] FoundCache cache(std::size_t index) const;
+
+  Curve curve_;
+  std::vector<Plateau> plateaus_;
+  double l1_cycles_;
+  double dram_cycles_;
+};
+
+}  // namespace warpgauge::findings
