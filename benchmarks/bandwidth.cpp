@@ -21,25 +21,34 @@ Case along(const Device& device, const Route& route, std::uint64_t blocks, Launc
           .code = {.holds = {std::move(access)}}};
 }
 
-Case read_along(const Device& device, const Route& route, std::uint64_t blocks, int vectors,
-                bool bypass_l1) {
-  const Shape shape{
-      .blocks = blocks, .threads = kernel::kTileVectors / vectors, .shared_carveout_percent = 0};
-  Case spec = along(device, route, blocks,
-                    launch(kernel::read(vectors, bypass_l1), shape, random_tiles(route.tiles),
-                           sums_along(route, blocks), route),
-                    {bypass_l1 ? "LDG.128.STRONG" : "LDG.128", vectors});
-  if (!bypass_l1) spec.code.lacks = {"LDG.STRONG"};
+Case read_along(const Device& device, const Route& route, std::uint64_t blocks, kernel::Read reader,
+                Instructions loads) {
+  const Shape shape{.blocks = blocks, .threads = kernel::kThreads, .shared_carveout_percent = 0};
+  Case spec =
+      along(device, route, blocks,
+            launch(reader, shape, random_tiles(route.tiles), sums_along(route, blocks), route),
+            std::move(loads));
   spec.predictions = {predict(Counter::global_load_sectors, spec.useful_bytes / kSectorBytes)};
   return spec;
 }
 
-// Long, so that the launch's ramp at either end is under a quarter of a percent.
+Case write_along(const Device& device, const Route& route, std::uint64_t blocks) {
+  constexpr std::uint32_t kSeed = 0x9E3779B1;
+  const Buffer target = output(route.tiles * kTileWords, [] {
+    return tabulate(kTileWords, [](std::uint32_t word) { return word * kSeed; });
+  });
+  return along(device, route, blocks,
+               launch(kernel::write(), {blocks, kernel::kThreads}, target, route, kSeed),
+               {"STG.128", kVectors});
+}
+
+// Long, so that the launch's ramp at either end is under a quarter of a percent. Loads of 8 bytes
+// come closer to L1's peak than those of 4 or 16.
 Case from_l1(const Point& /*point*/, const Device& device) {
-  constexpr int kFewerVectors = 4;
-  const int blocks_per_sm = device.max_threads_per_sm / (kernel::kTileVectors / kFewerVectors);
-  Case spec = read_along(device, {1, shortened(device, shortened(device, 12288)), 0},
-                         std::uint64_t{1} * blocks_per_sm * device.sm_count, kFewerVectors, false);
+  const std::uint64_t blocks = std::uint64_t{4} * device.sm_count;
+  Case spec = read_along(device, {1, shortened(device, shortened(device, 12288)), 0}, blocks,
+                         kernel::read_by_8_bytes(), {"LDG.64", 2 * kVectors});
+  spec.code.lacks = {"LDG.STRONG"};
   spec.predictions.push_back(predict(Counter::l1_hit_rate, 1));
   return spec;
 }
@@ -48,7 +57,8 @@ Case from_l1(const Point& /*point*/, const Device& device) {
 // served faster than L2 serves different lines.
 Case from_l2(const Point& /*point*/, const Device& device) {
   Case spec = read_along(device, {tiles_in_l2(device), 8, 37},
-                         std::uint64_t{shortened(device, 1024)} * device.sm_count, kVectors, true);
+                         std::uint64_t{shortened(device, 1024)} * device.sm_count,
+                         kernel::read_past_l1(), {"LDG.128.STRONG", kVectors});
   spec.predictions.push_back(predict(Counter::l1_hit_rate, 0, 1));
   spec.predictions.push_back(predict(Counter::dram_read_bytes, 0, spec.useful_bytes / 100));
   return spec;
@@ -61,15 +71,12 @@ Case over_footprint(const Point& point, const Device& device) {
   const Route route{tiles, rounds, rounds};
   const std::uint64_t blocks =
       std::max(2 * tiles, shortened(device, 512 / rounds) * device.sm_count);
-  if (point.is("op", "read")) return read_along(device, route, blocks, kVectors, false);
-
-  constexpr std::uint32_t kSeed = 0x9E3779B1;
-  const Buffer target = output(tiles * kTileWords, [] {
-    return tabulate(kTileWords, [](std::uint32_t word) { return word * kSeed; });
-  });
-  return along(device, route, blocks,
-               launch(kernel::write(), {blocks, kernel::kThreads}, target, route, kSeed),
-               {"STG.128", kVectors});
+  Case spec = point.is("op", "read")
+                  ? read_along(device, route, blocks, kernel::read(), {"LDG.128", kVectors})
+                  : write_along(device, route, blocks);
+  spec.code.lacks = {"LDG.STRONG"};
+  spec.steady = false;  // which footprints lie on a knee depends on the GPU
+  return spec;
 }
 
 std::vector<int> footprints_kib() {

@@ -35,6 +35,12 @@ Case through_l1(const Device& device, const Layout& layout, int carveout_percent
   return on_one_sm({layout, shortened(device, rounds), layout.nodes}, 1, false, carveout_percent);
 }
 
+// Which footprints lie on a knee depends on the GPU.
+Case across_knees(Case spec) {
+  spec.steady = false;
+  return spec;
+}
+
 Layout lines_of(const Point& point, const Device& device) {
   return ring_of(named_bytes(device, kib_of(point), kLineBytes), kLineBytes, Order::shuffled);
 }
@@ -44,13 +50,16 @@ Layout lines_of(const Point& point, const Device& device) {
 Case over_footprint(const Point& point, const Device& device) {
   constexpr std::uint32_t kFewestHops = 4096;
   const Layout layout = lines_of(point, device);
-  if (layout.nodes <= 2 * kFewestHops) return through_l1(device, layout);
+
   const std::uint32_t warps = std::min(32U, std::bit_floor(layout.nodes / kFewestHops));
-  return on_one_sm({layout, rounds_per_lap(layout, warps), 0}, static_cast<int>(warps), false);
+  return across_knees(
+      layout.nodes <= 2 * kFewestHops
+          ? through_l1(device, layout)
+          : on_one_sm({layout, rounds_per_lap(layout, warps), 0}, static_cast<int>(warps), false));
 }
 
 Case under_carveout(const Point& point, const Device& device) {
-  return through_l1(device, lines_of(point, device), point.number("shared_percent"));
+  return across_knees(through_l1(device, lines_of(point, device), point.number("shared_percent")));
 }
 
 // The ring spans more than L1 and less than twice as much. Up to a sector, loads share their miss;

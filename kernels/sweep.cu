@@ -3,8 +3,8 @@
 
 namespace warpgauge::kernels::sweep {
 
-template <Hint How>
-__device__ uint4 load(const uint4* from) {
+template <Hint How, typename Element>
+__device__ Element load(const Element* from) {
   if (How == Hint::cg) return __ldcg(from);
   if (How == Hint::cs) return __ldcs(from);
   if (How == Hint::lu) return __ldlu(from);
@@ -13,15 +13,19 @@ __device__ uint4 load(const uint4* from) {
   return *from;
 }
 
+__device__ uint32_t sum_of(uint2 v) { return v.x + v.y; }
+__device__ uint32_t sum_of(uint4 v) { return v.x + v.y + v.z + v.w; }
+
 // This thread's share of a tile, with all its loads in flight together.
-template <Hint How, int Vectors = kTileVectors / kThreads>
+template <Hint How, typename Element = uint4>
 __device__ uint32_t sum_tile(const uint32_t* data, uint32_t tile) {
-  const uint4* first = reinterpret_cast<const uint4*>(data) + (tile * kTileVectors + threadIdx.x);
-  uint4 vectors[Vectors];
+  constexpr uint32_t kElements = kTileBytes / sizeof(Element);
+  const Element* first = reinterpret_cast<const Element*>(data) + (tile * kElements + threadIdx.x);
+  Element elements[kElements / kThreads];
 #pragma unroll
-  for (int k = 0; k < Vectors; ++k) vectors[k] = load<How>(first + k * (kTileVectors / Vectors));
+  for (int k = 0; k < kElements / kThreads; ++k) elements[k] = load<How>(first + k * kThreads);
   uint32_t sum = 0;
-  for (const uint4 v : vectors) sum += v.x + v.y + v.z + v.w;
+  for (const Element element : elements) sum += sum_of(element);
   return sum;
 }
 
@@ -35,10 +39,10 @@ __device__ void for_each_tile(Route route, Visit visit) {
   }
 }
 
-template <int Vectors, Hint How>
+template <Hint How, typename Element>
 __global__ void read_tiles(const uint32_t* data, uint32_t* sums, Route route) {
   uint32_t sum = 0;
-  for_each_tile(route, [&](uint32_t tile) { sum += sum_tile<How, Vectors>(data, tile); });
+  for_each_tile(route, [&](uint32_t tile) { sum += sum_tile<How, Element>(data, tile); });
   store_block_sum(sum, sums);
 }
 
@@ -82,12 +86,9 @@ __global__ void read_both(const uint32_t* table, uint32_t table_tiles, const uin
   store_block_sum(sum, sums);
 }
 
-Kernel<const uint32_t*, uint32_t*, Route> read(int vectors, bool bypass_l1) {
-  return dispatch<4, 8>(vectors, [=](auto count) {
-    return bypass_l1 ? kernel_of<read_tiles<count(), Hint::cg>>()
-                     : kernel_of<read_tiles<count(), Hint::none>>();
-  });
-}
+Read read() { return kernel_of<read_tiles<Hint::none, uint4>>(); }
+Read read_past_l1() { return kernel_of<read_tiles<Hint::cg, uint4>>(); }
+Read read_by_8_bytes() { return kernel_of<read_tiles<Hint::none, uint2>>(); }
 
 Kernel<const uint32_t*, uint32_t*, Route, uint32_t> read_by_tma() {
   return kernel_of<read_tile_by_tma>();

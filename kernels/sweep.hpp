@@ -10,7 +10,7 @@ namespace warpgauge::kernels::sweep {
 inline constexpr int kVectorBytes = 16;
 inline constexpr int kTileBytes = 32 << 10;
 inline constexpr int kTileVectors = kTileBytes / kVectorBytes;
-inline constexpr int kThreads = 256;  // of all kernels but read()
+inline constexpr int kThreads = 256;
 
 // The cache operators of PTX, which __ldcg() and its like select.
 enum class Hint { none, cg, cs, lu, cv, nc };
@@ -22,8 +22,11 @@ struct Route {
   std::uint32_t spacing;
 };
 
-// A block has kTileVectors / `vectors` threads. Parameters: data, one sum per block, route.
-Kernel<const std::uint32_t*, std::uint32_t*, Route> read(int vectors, bool bypass_l1);
+// Parameters: data, one sum per block, route.
+using Read = Kernel<const std::uint32_t*, std::uint32_t*, Route>;
+Read read();
+Read read_past_l1();
+Read read_by_8_bytes();
 // The same for one round, with the tile fetched by TMA. Last parameter: the bytes of each copy.
 Kernel<const std::uint32_t*, std::uint32_t*, Route, std::uint32_t> read_by_tma();
 // Word i of every tile becomes i * seed. Parameters: target, route, seed.

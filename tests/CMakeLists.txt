@@ -21,6 +21,7 @@ endfunction()
 warpgauge_tests(core
   code_test.cpp
   explain_test.cpp
+  hierarchy_test.cpp
   output_file_test.cpp
   result_file_test.cpp
   show_test.cpp
