@@ -85,13 +85,34 @@ TEST_P(Recording, OpensWholeWithEveryProofMade) {
     const Verdict of_kernel = record.kernel ? Verdict::passed : Verdict::not_applicable;
     const Verdict of_time = record.rows.empty() ? Verdict::not_applicable : Verdict::passed;
 
+    EXPECT_EQ(record.status, Status::ok) << record.name;
     EXPECT_THAT(record.proofs,
                 testing::FieldsAre(Verdict::passed, of_kernel, of_kernel, of_time, testing::_))
         << record.name;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200"));
+class TimingRecording : public Recording {};
+
+TEST_P(TimingRecording, ReachesTheCeilings) {
+  const Result result = read_result(path());
+  const auto figure = [&](const std::string& name, const char* counter = "bytes_per_second") {
+    const auto record = std::ranges::find(result.cases, name, &CaseRecord::name);
+    return record == result.cases.end() ? NAN : median_counter(*record, counter).value_or(NAN);
+  };
+  for (const std::string op : {"read", "write", "copy", "triad", "transpose"}) {
+    EXPECT_GE(figure("dram/op:" + op + "/impl:tuned"),
+              0.995 * figure("dram/op:" + op + "/impl:vendor"))
+        << op;
+  }
+  EXPECT_GE(figure("dram/op:read/impl:tuned", "share_of_peak"), 0.95);
+  for (const char* name : {"bandwidth/level:shared", "bandwidth/level:l1"}) {
+    EXPECT_GE(128 * figure(name, "share_of_peak"), 126) << name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200", "counters/h100"));
+INSTANTIATE_TEST_SUITE_P(Results, TimingRecording, testing::Values("h100", "h200"));
 
 TEST(CountersRecording, AgreesWithTheSectorsAndConflictsPredicted) {
   int checked = 0;
