@@ -26,6 +26,8 @@ struct Device {
   // How many times slower than the hardware kernels run here, as under compute-sanitizer. Cases
   // shorten their loops by it.
   int slowdown = 1;
+  bool mig = false;       // a slice of a GPU
+  bool watchdog = false;  // a display's watchdog ends long launches
 };
 
 }  // namespace warpgauge

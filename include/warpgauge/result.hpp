@@ -93,6 +93,14 @@ struct Build {
   std::string commit;
   std::string cuda;
   std::string driver;
+  std::string id;  // a hash of the program, which tells two builds of one commit apart
+};
+
+struct RunSettings {
+  int repetitions = 0;
+  bool counters = false;
+
+  bool operator==(const RunSettings&) const = default;
 };
 
 struct Result {
@@ -102,6 +110,8 @@ struct Result {
   Device device;
   Build build;
   std::vector<CaseRecord> cases;
+  std::vector<std::string> warnings;  // about the whole run
+  RunSettings settings;
 };
 
 // "dram" for "dram/op:read".

@@ -8,7 +8,7 @@ namespace warpgauge::cli {
 // One line that rewrites itself on standard error, if that is a terminal; gone at the end.
 class Progress {
  public:
-  explicit Progress(std::size_t total);
+  Progress(std::string prefix, std::size_t total);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -16,6 +16,7 @@ class Progress {
   void show(std::size_t finished, const std::string& name) const;
 
  private:
+  std::string prefix_;
   std::size_t total_;
   bool on_terminal_;
 };

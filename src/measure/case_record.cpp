@@ -6,9 +6,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "measure/cuda_errors.hpp"
+#include "measure/workspace.hpp"
 #include "results/counters.hpp"
+#include "supervise/troubles.hpp"
 
 namespace warpgauge::measure {
+
+WorkRecord work_of(const Case& spec) {
+  WorkRecord work{spec.work.count, spec.work.unit, spec.useful_bytes, footprint_bytes(spec),
+                  spec.cache == Cache::cold ? "cold" : "warm"};
+  work.steady = spec.steady;
+  return work;
+}
 
 void fail(CaseRecord& record, const std::string& reason) {
   record.status = Status::failed;
@@ -26,6 +36,26 @@ void note(CaseRecord& record, Verdict Proofs::*which, const char* name, Proof pr
   record.observations.merge(proof.observations);
   if (proof.verdict == Verdict::failed)
     fail(record, fmt::format("{} proof: {}", name, proof.reason));
+}
+
+void note(CaseRecord& record, const CudaError& error) {
+  if (error.code() != cudaErrorMemoryAllocation) return fail(record, explain_fault(error));
+  if (std::string_view(error.what()).starts_with("pinning host memory")) {
+    return skip(record, message(Trouble::no_host_memory));
+  }
+  std::string needs =
+      fmt::format("buffers of {} MiB", record.work.value_or(WorkRecord{}).footprint_bytes >> 20);
+  if (record.kernel && record.kernel->stack_bytes > 0) {
+    needs += fmt::format(" and a stack of {} bytes for every thread that the GPU can hold",
+                         record.kernel->stack_bytes);
+  }
+  skip(record, message(Trouble::no_device_memory, {needs}));
+}
+
+void note_contention(CaseRecord& record) {
+  const std::string text = "another process was running on the GPU";
+  if (record.status == Status::ok) record.warnings.push_back(text);
+  if (record.status == Status::failed) fail(record, text);
 }
 
 std::map<std::string, double> counters_of(const Case& spec, const Device& device,

@@ -5,15 +5,23 @@
 #include <string>
 #include <vector>
 
+#include "measure/cuda.hpp"
 #include "measure/proofs.hpp"
 
 namespace warpgauge::measure {
+
+WorkRecord work_of(const Case& spec);
 
 void fail(CaseRecord& record, const std::string& reason);
 // A fault found earlier outranks it.
 void skip(CaseRecord& record, const std::string& reason);
 // A failed proof fails the case.
 void note(CaseRecord& record, Verdict Proofs::*which, const char* name, Proof proof);
+
+// Skips the case for a lack of memory, and fails it for any other error.
+void note(CaseRecord& record, const CudaError& error);
+// Another process was running. That can be why a proof failed, so a reason says it too.
+void note_contention(CaseRecord& record);
 
 void warn_of_throttling(const std::vector<Sample>& samples, CaseRecord& record);
 // Those of the sample's row.

@@ -83,9 +83,15 @@ auto* register_fixture(std::unique_ptr<Fixture> fixture) {
 }  // namespace
 
 std::string start_benchmark_library(const std::string& program) {
-  // The flags override the library's BENCHMARK_* variables. It keeps a pointer to the first word.
-  static std::vector<std::string> words = {
-      program, "--benchmark_out=", "--benchmark_list_tests=false", "--benchmark_min_warmup_time=0"};
+  // The flags override the library's BENCHMARK_* variables; an older one ignores those that it
+  // lacks. It keeps a pointer to the first word.
+  static std::vector<std::string> words = {program,
+                                           "--benchmark_out=",
+                                           "--benchmark_list_tests=false",
+                                           "--benchmark_min_warmup_time=0",
+                                           "--benchmark_dry_run=false",
+                                           "--benchmark_perf_counters=",
+                                           "--benchmark_format=json"};
   std::vector<char*> argv;
   argv.reserve(words.size());
   for (std::string& word : words) argv.push_back(word.data());

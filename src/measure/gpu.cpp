@@ -1,12 +1,12 @@
 #include "measure/gpu.hpp"
 
 #include <bit>
-#include <cstdlib>
 
 #include <fmt/format.h>
 
 #include "kernels/runner.hpp"
-#include "measure/cuda.hpp"
+#include "measure/cuda_errors.hpp"
+#include "supervise/troubles.hpp"
 
 namespace warpgauge::measure {
 namespace {
@@ -21,15 +21,52 @@ std::string uuid_text(const cudaUUID_t& uuid) {
   return text;
 }
 
-Device describe(int index) {
+int device_count() {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "counting the devices");
+  return count;
+}
+
+cudaDeviceProp properties_of(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "asking about the device");
-  // CUDA 13 took the clocks out of cudaDeviceProp.
-  const auto hertz = [index](cudaDeviceAttr attribute) {
-    int kilohertz = 0;
-    check(cudaDeviceGetAttribute(&kilohertz, attribute, index), "asking about a clock");
-    return kilohertz * 1e3;
+  return properties;
+}
+
+}  // namespace
+
+std::string uuid_of(int index) {
+  if (const int count = device_count(); index >= count) {
+    throw std::runtime_error(
+        message(Trouble::no_such_device, {std::to_string(index), std::to_string(count)}));
+  }
+  return uuid_text(properties_of(index).uuid);
+}
+
+std::vector<std::string> gpu_uuids() try {
+  std::vector<std::string> uuids(device_count());
+  for (int index = 0; index < std::ssize(uuids); ++index) {
+    try {
+      uuids[index] = uuid_of(index);
+    } catch (const CudaError&) {
+      continue;  // measuring it will give the cause
+    }
+  }
+  return uuids;
+} catch (const CudaError& error) {
+  throw std::runtime_error(explain_unusable(error.code()));
+}
+
+Device open_device(int index) {
+  check(cudaSetDevice(index), "opening the device");
+  const cudaDeviceProp properties = properties_of(index);
+  // CUDA 13 took the clocks and the watchdog out of cudaDeviceProp.
+  const auto attribute = [index](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, index), "asking about the device");
+    return value;
   };
+  const auto hertz = [&](cudaDeviceAttr kilohertz) { return attribute(kilohertz) * 1e3; };
   cudaFuncAttributes code{};
   check(cudaFuncGetAttributes(&code, kernels::runner::any_kernel()), "loading a kernel");
 
@@ -53,25 +90,10 @@ Device describe(int index) {
       .peak_dram_bytes_per_second =
           properties.integrated != 0 ? 0 : 2 * memory_clock * properties.memoryBusWidth / 8,
       .ecc = properties.ECCEnabled != 0,
+      // As in "NVIDIA H100 80GB HBM3 MIG 1g.10gb". CUDA has no attribute for it.
+      .mig = std::string_view(properties.name).find(" MIG ") != std::string_view::npos,
+      .watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0,
   };
-}
-
-}  // namespace
-
-Device open_device(int index) try {
-  int count = 0;
-  check(cudaGetDeviceCount(&count), "counting the devices");
-  if (index >= count) {
-    throw std::runtime_error(fmt::format(
-        "there is no device {}: CUDA sees {}, numbered from 0. Choose one with --device.", index,
-        count));
-  }
-  check(cudaSetDevice(index), "opening the device");
-  return describe(index);
-} catch (const CudaError& error) {
-  int driver = 0;
-  cudaDriverGetVersion(&driver);
-  throw std::runtime_error(explain_unusable(error.code(), driver, CUDART_VERSION));
 }
 
 std::uint64_t free_memory_bytes() {
@@ -86,47 +108,6 @@ bool runtime_knows(std::uint64_t address) {
   check(cudaPointerGetAttributes(&attributes, std::bit_cast<void*>(address)),
         "asking about an address");
   return attributes.type != cudaMemoryTypeUnregistered;
-}
-
-std::string explain_unusable(cudaError_t error, int driver_version, int runtime_version) {
-  switch (error) {
-    case cudaErrorInsufficientDriver:
-    case cudaErrorUnsupportedPtxVersion:
-      if (driver_version == 0) {
-        return "no NVIDIA driver was found. Install one; in a container, pass the GPU in "
-               "(docker run --gpus all).";
-      }
-      return fmt::format(
-          "the driver supports CUDA {}, and this program was built with CUDA {}. Update the "
-          "driver, or build with an older toolkit.",
-          version_text(driver_version), version_text(runtime_version));
-    case cudaErrorNoDevice:
-      if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
-        return fmt::format(
-            "the driver shows no GPU, and CUDA_VISIBLE_DEVICES is '{}'. Unset or correct it.",
-            visible);
-      }
-      return "the driver shows no GPU. Check that nvidia-smi lists one.";
-    case cudaErrorStubLibrary:
-      return "the toolkit's stub libcuda was loaded in place of the driver's. Take the stubs "
-             "folder out of LD_LIBRARY_PATH.";
-    case cudaErrorNoKernelImageForDevice:
-    case cudaErrorInvalidDeviceFunction:
-      return "this program holds no code for this GPU. Build it again on this machine, or set "
-             "CMAKE_CUDA_ARCHITECTURES.";
-    case cudaErrorDevicesUnavailable:
-      return "the GPU is in exclusive use by another process. Wait for it, or choose another "
-             "with --device.";
-    case cudaErrorMemoryAllocation:
-      return "the GPU's memory is full. See with nvidia-smi what is using it.";
-    default:
-      return fmt::format("{} ({}). Check that nvidia-smi works.", cudaGetErrorString(error),
-                         cudaGetErrorName(error));
-  }
-}
-
-std::string version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
 }  // namespace warpgauge::measure

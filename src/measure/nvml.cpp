@@ -7,33 +7,122 @@
 
 #include <dlfcn.h>
 
+#include "supervise/troubles.hpp"
+
 namespace warpgauge::measure {
+namespace {
+
+enum NvmlCode {
+  kNvmlSuccess = 0,
+  kNvmlNotSupported = 3,
+  kNvmlNoPermission = 4,
+  kNvmlNotFound = 6,
+  kNvmlLibraryNotFound = 12,
+  kNvmlFunctionNotFound = 13,
+};
+
+struct NvmlProcess {  // nvmlProcessInfo_v2_t
+  unsigned id;
+  std::uint64_t memory_bytes;
+  unsigned gpu_instance;
+  unsigned compute_instance;
+};
+
+std::string nvml_answer(int code) {
+  switch (code) {
+    case kNvmlNotSupported:
+      return "answers NOT_SUPPORTED";
+    case kNvmlNoPermission:
+      return "answers NO_PERMISSION";
+    case kNvmlNotFound:
+      return "does not know this GPU";
+    case kNvmlLibraryNotFound:
+    case kNvmlFunctionNotFound:
+      return "is missing";
+    default:
+      return "answers with error " + std::to_string(code);
+  }
+}
+
+}  // namespace
 
 template <typename... Arguments>
-bool Nvml::call(const char* function, Arguments... arguments) const {
-  void* address = library_ == nullptr ? nullptr : dlsym(library_, function);
-  return address != nullptr && reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) == 0;
+int Nvml::call(const char* function, Arguments... arguments) const {
+  if (library_ == nullptr) return kNvmlLibraryNotFound;
+  void* address = dlsym(library_, function);
+  if (address == nullptr) return kNvmlFunctionNotFound;
+  return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
 }
 
-Nvml::Nvml(const std::string& uuid) : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)) {
-  if (call("nvmlInit_v2")) call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device_);
+Nvml::Nvml(const std::string& uuid, const char* library) : library_(dlopen(library, RTLD_NOW)) {
+  opening_ = call("nvmlInit_v2");
+  started_ = opening_ == kNvmlSuccess;
+  if (started_) opening_ = find_device(uuid);
 }
 
-Nvml::~Nvml() { call("nvmlShutdown"); }
+Nvml::~Nvml() {
+  if (started_) call("nvmlShutdown");
+}
+
+// For a slice, CUDA gives either the whole GPU's UUID or the slice's, which NVML spells "MIG-...".
+int Nvml::find_device(const std::string& uuid) {
+  const int whole = call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &gpu_);
+  if (whole == kNvmlSuccess) {
+    unsigned mode = 0;
+    unsigned pending = 0;
+    mig_ = call("nvmlDeviceGetMigMode", gpu_, &mode, &pending) == kNvmlSuccess && mode != 0;
+    if (!mig_) slice_ = gpu_;  // else its processes would be those of every slice
+    return kNvmlSuccess;
+  }
+  const std::string as_slice = "MIG" + uuid.substr(3);
+  if (call("nvmlDeviceGetHandleByUUID", as_slice.c_str(), &slice_) != kNvmlSuccess) return whole;
+  mig_ = true;
+  return call("nvmlDeviceGetDeviceHandleFromMigDeviceHandle", slice_, &gpu_);
+}
 
 std::optional<std::string> Nvml::driver_version() const {
   constexpr unsigned kLength = 80;
   std::array<char, kLength> version{};
-  if (!call("nvmlSystemGetDriverVersion", version.data(), kLength)) return {};
+  if (call("nvmlSystemGetDriverVersion", version.data(), kLength) != kNvmlSuccess) return {};
   return version.data();
+}
+
+int Nvml::ask_clock_events(std::uint64_t& events) const {
+  if (opening_ != kNvmlSuccess) return opening_;
+  // Older drivers have only the second name, which CUDA 13 deprecates.
+  const int code = call("nvmlDeviceGetCurrentClocksEventReasons", gpu_, &events);
+  if (code != kNvmlFunctionNotFound) return code;
+  return call("nvmlDeviceGetCurrentClocksThrottleReasons", gpu_, &events);
+}
+
+int Nvml::ask_processes(std::vector<unsigned>& ids) const {
+  if (opening_ != kNvmlSuccess) return opening_;
+  if (slice_ == nullptr) return kNvmlNotSupported;
+  unsigned count = 1024;  // more contexts than a GPU has room for
+  std::vector<NvmlProcess> found(count);
+  const int code = call("nvmlDeviceGetComputeRunningProcesses_v3", slice_, &count, found.data());
+  for (unsigned i = 0; code == kNvmlSuccess && i < count; ++i) ids.push_back(found.at(i).id);
+  return code;
 }
 
 std::uint64_t Nvml::clock_events() const {
   std::uint64_t events = 0;
-  // The older of the function's two names, which every driver has.
-  const bool known =
-      device_ != nullptr && call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &events);
-  return known ? events : 0;
+  return ask_clock_events(events) == kNvmlSuccess ? events : 0;
+}
+
+std::vector<unsigned> Nvml::processes() const {
+  std::vector<unsigned> ids;
+  ask_processes(ids);
+  return ids;
+}
+
+std::optional<std::string> Nvml::shortcoming() const {
+  std::uint64_t events = 0;
+  std::vector<unsigned> ids;
+  for (const int code : {ask_clock_events(events), ask_processes(ids)}) {
+    if (code != kNvmlSuccess) return message(Trouble::no_nvml, {nvml_answer(code)});
+  }
+  return {};
 }
 
 std::vector<std::string> throttle_reasons(std::uint64_t clock_events) {

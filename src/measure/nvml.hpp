@@ -1,4 +1,5 @@
 // The little that the runner asks of NVML. Without the library or permission, it knows nothing.
+// It only ever reads.
 #pragma once
 
 #include <cstdint>
@@ -11,21 +12,34 @@ namespace warpgauge::measure {
 class Nvml {
  public:
   // By UUID, because NVML and CUDA number devices differently.
-  explicit Nvml(const std::string& uuid);
+  explicit Nvml(const std::string& uuid, const char* library = "libnvidia-ml.so.1");
   Nvml(const Nvml&) = delete;
   Nvml& operator=(const Nvml&) = delete;
   ~Nvml();
 
   [[nodiscard]] std::optional<std::string> driver_version() const;
+  [[nodiscard]] bool mig() const { return mig_; }
   // Why the clocks are being held down right now, as NVML's bit mask.
   [[nodiscard]] std::uint64_t clock_events() const;
+  // Those with a CUDA context on the device. In a container the IDs may be the host's.
+  [[nodiscard]] std::vector<unsigned> processes() const;
+  // A message, if it cannot answer those two.
+  [[nodiscard]] std::optional<std::string> shortcoming() const;
 
  private:
+  // Each returns NVML's code, 0 for success.
   template <typename... Arguments>
-  bool call(const char* function, Arguments... arguments) const;
+  int call(const char* function, Arguments... arguments) const;
+  int find_device(const std::string& uuid);
+  int ask_clock_events(std::uint64_t& events) const;
+  int ask_processes(std::vector<unsigned>& ids) const;
 
   void* library_ = nullptr;
-  void* device_ = nullptr;
+  bool started_ = false;
+  int opening_ = 0;
+  void* gpu_ = nullptr;
+  void* slice_ = nullptr;  // the GPU itself, unless it is divided; null if that hides ours
+  bool mig_ = false;
 };
 
 // Leaves out idleness and clocks that somebody set on purpose: neither disturbs a measurement.

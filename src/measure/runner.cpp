@@ -1,40 +1,35 @@
 #include "measure/runner.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include <fmt/format.h>
 
 #include "measure/case_record.hpp"
+#include "measure/cuda_errors.hpp"
 #include "measure/fixture.hpp"
 #include "measure/gpu.hpp"
 #include "measure/kernel_info.hpp"
 #include "measure/profiler.hpp"
 #include "measure/stopwatch.hpp"
+#include "measure/surroundings.hpp"
 #include "measure/tuning.hpp"
+#include "measure/watchdog.hpp"
 #include "measure/workspace.hpp"
-#include "version.hpp"
+#include "supervise/troubles.hpp"
 
 namespace warpgauge::measure {
 namespace {
 
 class Runner {
  public:
-  Runner(CodeCatalogue catalogue, const Settings& settings)
+  Runner(CodeCatalogue catalogue, int repetitions, const Device& device,
+         const Surroundings& surroundings)
       : catalogue_(catalogue),
-        repetitions_(settings.repetitions),
-        device_(open_device(settings.device)),
-        nvml_(device_.uuid),
-        stream_(make_stream()),
-        stopwatch_(device_, nvml_, stream_.get()) {}
-
-  [[nodiscard]] const Device& device() const { return device_; }
-
-  [[nodiscard]] Build build() const {
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    return {version(), commit(), version_text(CUDART_VERSION),
-            nvml_.driver_version().value_or("for CUDA " + version_text(driver))};
-  }
+        repetitions_(repetitions),
+        device_(device),
+        stream_(surroundings.stream()),
+        stopwatch_(device_, surroundings.nvml(), stream_) {}
 
   // Throws where they cannot be read, which may show only on trying.
   void use_counters(int device) {
@@ -46,20 +41,12 @@ class Runner {
   CaseRecord run(const Entry& entry) {
     CaseRecord record{.name = entry.name, .revision = entry.revision};
     try {
-      carry_out(entry.define(device_), record);
+      carry_out(fitted(entry, record), record);
     } catch (const Unsupported& reason) {
       skip(record, reason.what());
     } catch (const CudaError& error) {
-      if (error.code() != cudaErrorMemoryAllocation) {
-        fail(record, error.what());
-      } else if (held_memory_ && pool_.free_idle()) {
-        held_memory_ = false;
-        stopwatch_.warm_up();
-        return run(entry);
-      } else {
-        skip(record, fmt::format("too little free device memory; its buffers alone take {} MiB",
-                                 record.work.value_or(WorkRecord{}).footprint_bytes >> 20));
-      }
+      if (error.code() == cudaErrorMemoryAllocation && make_room()) return run(entry);
+      note(record, error);
     } catch (const std::exception& error) {
       fail(record, error.what());
     }
@@ -69,13 +56,49 @@ class Runner {
   }
 
  private:
+  Case fitted(const Entry& entry, CaseRecord& record) {
+    Device device = device_;
+    if (device.watchdog) {
+      record.work = work_of(entry.define(device));  // for the reason, should the trial not fit
+      device.slowdown =
+          slowdown_for_watchdog(entry, device, std::bind_front(&Runner::try_out, this));
+      if (device.slowdown > 1) {
+        record.warnings.push_back(
+            fmt::format("shortened {} times for the display's watchdog", device.slowdown));
+      }
+    }
+    return entry.define(device);
+  }
+
+  double try_out(const Case& spec) {
+    if (!spec.launch.routine) configure_kernel(spec.launch, device_);
+    const Workspace workspace(spec, pool_, stream_);
+    wait();
+    const auto seconds = [&] {
+      const auto start = std::chrono::steady_clock::now();
+      probe(spec, workspace).launch();
+      return supervise::Seconds(std::chrono::steady_clock::now() - start).count();
+    };
+    // The first launch also reserves local memory, so it counts only if it forbids a second.
+    const double first = seconds();
+    return first > 2 * kLongestWatchedLaunchSeconds ? first : seconds();
+  }
+
+  // Gives back what earlier cases left; false if a second try would find no more room.
+  bool make_room() {
+    if (!std::exchange(held_memory_, false)) return false;
+    const bool reserved = stack_limit() > first_stack_limit_;
+    if (!pool_.free_idle() && !reserved) return false;
+    release_local_memory();
+    stopwatch_.warm_up();
+    return true;
+  }
+
   void carry_out(Case spec, CaseRecord& record) {
-    record.work = {spec.work.count, spec.work.unit, spec.useful_bytes, footprint_bytes(spec),
-                   spec.cache == Cache::cold ? "cold" : "warm"};
-    record.work->steady = spec.steady;
+    record.work = work_of(spec);
     if (!spec.launch.routine)
       fit_reservation(configure_kernel(spec.launch, device_).localSizeBytes);
-    const Workspace workspace(spec, pool_, stream_.get());
+    const Workspace workspace(spec, pool_, stream_);
     keep_fastest(spec, workspace, stopwatch_, device_);
     prove_kernel(spec, record);
     if (spec.observe) {
@@ -126,7 +149,7 @@ class Runner {
     if (const auto peak = share_of_peak(spec, device_, samples.at(0))) {
       record.work->peak_level = to_string(peak->level);
     }
-    record.warnings = stopwatch_.warnings();
+    std::ranges::copy(stopwatch_.warnings(), std::back_inserter(record.warnings));
     warn_of_throttling(samples, record);
   }
 
@@ -155,7 +178,7 @@ class Runner {
             .runtime_knows = runtime_knows};
   }
 
-  void wait() const { check(cudaStreamSynchronize(stream_.get()), "running the kernel"); }
+  void wait() const { check(cudaStreamSynchronize(stream_), "running the kernel"); }
 
   void prove_kernel(const Case& spec, CaseRecord& record) const {
     if (spec.launch.routine) {
@@ -173,8 +196,7 @@ class Runner {
   CodeCatalogue catalogue_;
   int repetitions_;
   Device device_;
-  Nvml nvml_;
-  Stream stream_;
+  cudaStream_t stream_;
   Stopwatch stopwatch_;
   MemoryPool pool_;
   std::unique_ptr<Profiler> profiler_;
@@ -182,25 +204,56 @@ class Runner {
   bool held_memory_ = false;  // whether earlier cases may have left buffers in the pool
 };
 
+// Whether the case would have had larger buffers on a GPU whose memory is free.
+bool shrank(const Entry& entry, Device device, const CaseRecord& record) try {
+  const std::uint64_t usually_free = device.memory_bytes / 10 * 9;
+  if (device.free_memory_bytes >= usually_free || record.status != Status::ok) return false;
+  const std::uint64_t as_it_is = footprint_bytes(entry.define(device));
+  device.free_memory_bytes = usually_free;
+  return as_it_is < footprint_bytes(entry.define(device));
+} catch (const Unsupported&) {
+  return false;
+}
+
 }  // namespace
 
-void measure_cases(std::span<const Entry* const> entries, CodeCatalogue catalogue,
-                   const Settings& settings, const supervise::Journal& journal) {
-  Runner runner(catalogue, settings);
-  journal.describe({.context = start_benchmark_library(settings.program),
-                    .device = runner.device(),
-                    .build = runner.build()});
+void measure_cases(const Plan& plan, const supervise::Assignment& assignment,
+                   const supervise::Journal& journal) try {
+  Surroundings surroundings(assignment, journal);
+  Device device = surroundings.device();
+  device.watchdog = device.watchdog || plan.assume_watchdog;
+  journal.describe({.context = start_benchmark_library(plan.program),
+                    .device = device,
+                    .build = surroundings.build()});
+  if (assignment.cases.empty()) return;
+  surroundings.warn_of_device();
+  Runner runner(plan.catalogue, assignment.settings.repetitions, device, surroundings);
+  surroundings.look();
   try {
-    if (settings.counters) runner.use_counters(settings.device);
+    if (assignment.settings.counters) runner.use_counters(assignment.device);
   } catch (const std::runtime_error& error) {
     journal.notice(
-        fmt::format("no hardware counters: {}. The run went on without them.", error.what()));
+        fmt::format("no hardware counters, so the run went on without: {}", error.what()));
   }
-  for (const Entry* entry : entries) {
-    journal.begin({.name = entry->name, .revision = entry->revision});
-    journal.finish(runner.run(*entry));
-    if (cudaDeviceSynchronize() != cudaSuccess) return;
+  for (const std::size_t index : assignment.cases) {
+    const Entry& entry = *plan.entries[index];
+    journal.begin({.name = entry.name, .revision = entry.revision});
+    CaseRecord record = runner.run(entry);
+    if (cudaDeviceSynchronize() != cudaSuccess) return journal.finish(record);
+
+    const bool contended_before = surroundings.contended();
+    if (record.status == Status::failed || index == assignment.cases.back()) surroundings.look();
+    surroundings.look_if_due();
+    if (contended_before || surroundings.contended()) note_contention(record);
+    if (shrank(entry, device, record)) {
+      record.warnings.emplace_back("smaller buffers for lack of free memory");
+      journal.warn(
+          message(Trouble::buffers_shrunk, {std::to_string(device.free_memory_bytes >> 20)}));
+    }
+    journal.finish(record);
   }
+} catch (const CudaError& error) {
+  throw std::runtime_error(explain_unusable(error.code()));
 }
 
 }  // namespace warpgauge::measure

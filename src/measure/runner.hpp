@@ -4,21 +4,21 @@
 #include <span>
 #include <string>
 
-#include "supervise/journal.hpp"
+#include "supervise/child.hpp"
 #include "warpgauge/experiment.hpp"
 
 namespace warpgauge::measure {
 
-struct Settings {
+struct Plan {
+  std::span<const Entry* const> entries;
+  CodeCatalogue catalogue;
   std::string program;
-  int device = 0;
-  int repetitions = 0;
-  bool counters = false;
+  bool assume_watchdog = false;
 };
 
 // Returns early after a fault that leaves CUDA unusable in this process. Throws if there is no
 // usable GPU to begin with.
-void measure_cases(std::span<const Entry* const> entries, CodeCatalogue catalogue,
-                   const Settings& settings, const supervise::Journal& journal);
+void measure_cases(const Plan& plan, const supervise::Assignment& assignment,
+                   const supervise::Journal& journal);
 
 }  // namespace warpgauge::measure

@@ -166,7 +166,36 @@ std::string render(const Result& result, Format format) {
     text += render(family_table({first, last}), format);
     first = last;
   }
+  for (const std::string& warning : result.warnings) {
+    text += fmt::format("\nWarning: {}\n", escape(warning));
+  }
   return text + fmt::format("\n{}\n", closing_line(result));
+}
+
+std::string render(const std::map<int, Result>& by_device, Format format) {
+  if (format == Format::json) {
+    std::vector<std::string> files;
+    files.reserve(by_device.size());
+    for (const auto& [device, result] : by_device) files.push_back(to_json(result));
+    return fmt::format("{{\"runs\": [\n{}]}}\n", fmt::join(files, ","));
+  }
+  if (format == Format::csv) {
+    Table all = figures({});
+    all.columns.insert(all.columns.end(), {{"device"}, {"uuid"}});
+    for (const auto& [device, result] : by_device) {
+      for (std::vector<std::string>& row : figures(result).rows) {
+        row.insert(row.end(), {std::to_string(device), result.device.uuid});
+        all.rows.push_back(std::move(row));
+      }
+    }
+    return render(all, format);
+  }
+  std::string text;
+  for (const auto& [device, result] : by_device) {
+    text += fmt::format("{}Device {}, {}\n\n{}", text.empty() ? "" : "\n", device,
+                        printable(result.device.uuid), render(result, format));
+  }
+  return text;
 }
 
 }  // namespace warpgauge::report

@@ -13,6 +13,10 @@ class OutputFile {
 
   void write(std::string_view contents) const;
 
+  // With links followed.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] bool is_regular() const { return !in_place_; }
+
  private:
   std::filesystem::path path_;
   bool in_place_ = false;  // a device or a pipe, which renaming would destroy

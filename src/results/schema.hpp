@@ -27,6 +27,12 @@ inline constexpr bool kIsOptional = false;
 template <typename Value>
 inline constexpr bool kIsOptional<std::optional<Value>> = true;
 
+// For a key that earlier files lack: its default is not written, so they write back as they were.
+template <typename Value>
+void unless_default(auto visit, const char* key, Value& member) {
+  if (!std::is_const_v<Value> || member != Value{}) visit(key, member);
+}
+
 void fields(Is<Device> auto& device, auto visit) {
   visit("name", device.name);
   visit("uuid", device.uuid);
@@ -44,6 +50,8 @@ void fields(Is<Device> auto& device, auto visit) {
   visit("memory_bus_bits", device.memory_bus_bits);
   visit("peak_dram_bytes_per_second", device.peak_dram_bytes_per_second);
   visit("ecc", device.ecc);
+  unless_default(visit, "mig", device.mig);
+  unless_default(visit, "watchdog", device.watchdog);
 }
 
 void fields(Is<Build> auto& build, auto visit) {
@@ -51,6 +59,12 @@ void fields(Is<Build> auto& build, auto visit) {
   visit("commit", build.commit);
   visit("cuda", build.cuda);
   visit("driver", build.driver);
+  unless_default(visit, "id", build.id);
+}
+
+void fields(Is<RunSettings> auto& settings, auto visit) {
+  visit("repetitions", settings.repetitions);
+  visit("counters", settings.counters);
 }
 
 void fields(Is<Proofs> auto& proofs, auto visit) {
@@ -110,6 +124,8 @@ void fields(Is<Result> auto& result, auto visit) {
   visit("wall_seconds", result.wall_seconds);
   visit("device", result.device);
   visit("build", result.build);
+  unless_default(visit, "settings", result.settings);
+  unless_default(visit, "warnings", result.warnings);
 }
 
 struct AnyVisitor {

@@ -7,50 +7,46 @@
 #include <unistd.h>
 
 namespace warpgauge::supervise {
-namespace {
 
-enum Kind : char { kDescribe = 'D', kBegin = 'B', kFinish = 'F', kNotice = 'N', kGiveUp = 'G' };
+Event parse_event(std::string_view line) {
+  return {static_cast<Event::Kind>(line.at(0)), parse_result(line.substr(1))};
+}
 
-}  // namespace
+void Journal::describe(const Result& header) const { append(Event::Kind::describe, header); }
 
-void Journal::describe(const Result& header) const { append(kDescribe, header); }
-void Journal::begin(const CaseRecord& record) const { append(kBegin, {.cases = {record}}); }
-void Journal::finish(const CaseRecord& record) const { append(kFinish, {.cases = {record}}); }
+void Journal::begin(const CaseRecord& record) const {
+  append(Event::Kind::begin, {.cases = {record}});
+}
 
-void Journal::notice(const std::string& message) const {
-  append(kNotice, {.cases = {{.reason = message}}});
+void Journal::finish(const CaseRecord& record) const {
+  append(Event::Kind::finish, {.cases = {record}});
+}
+
+void Journal::warn(const std::string& warning) const {
+  append(Event::Kind::warn, {.warnings = {warning}});
+}
+
+void Journal::notice(const std::string& text) const {
+  append(Event::Kind::notice, {.warnings = {text}});
 }
 
 void Journal::give_up(const std::string& reason) const {
-  append(kGiveUp, {.cases = {{.reason = reason}}});
+  append(Event::Kind::give_up, {.warnings = {reason}});
 }
 
-void Journal::append(char kind, const Result& result) const {
-  const std::string line = kind + to_json(result, Layout::one_line);
-  for (std::string_view rest = line; !rest.empty();) {
-    const ssize_t written = write(descriptor_, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) {
-      throw std::system_error(errno, std::generic_category(), "cannot write the journal");
-    }
-    if (written > 0) rest.remove_prefix(written);
+void Journal::append(Event::Kind kind, const Result& part) const {
+  if (!write_all(descriptor_, static_cast<char>(kind) + to_json(part, Layout::one_line))) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the journal");
   }
 }
 
-void Replay::apply(std::string_view line) {
-  Result event = parse_result(line.substr(1));
-  if (line[0] == kDescribe && !described) {
-    result = std::move(event);
-    described = true;
-  } else if (line[0] == kBegin) {
-    unfinished = std::move(event.cases.at(0));
-  } else if (line[0] == kFinish) {
-    result.cases.push_back(std::move(event.cases.at(0)));
-    unfinished.reset();
-  } else if (line[0] == kNotice) {
-    notices.insert(event.cases.at(0).reason.value_or(""));
-  } else if (line[0] == kGiveUp) {
-    gave_up = event.cases.at(0).reason;
+bool write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) text.remove_prefix(written);
   }
+  return true;
 }
 
 }  // namespace warpgauge::supervise

@@ -1,8 +1,6 @@
 // How the measuring process tells its supervisor what it has done: a line per event.
 #pragma once
 
-#include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -10,35 +8,44 @@
 
 namespace warpgauge::supervise {
 
+struct Event {
+  enum class Kind : char {
+    describe = 'D',
+    begin = 'B',
+    finish = 'F',
+    warn = 'W',
+    notice = 'N',
+    give_up = 'G',
+  };
+  Kind kind;
+  Result part;  // only what the event is about; a text is its one warning
+};
+
+Event parse_event(std::string_view line);
+
 class Journal {
  public:
   explicit Journal(int descriptor) : descriptor_(descriptor) {}
 
-  // Everything about the run but its cases.
+  // The host, the device and the build.
   void describe(const Result& header) const;
   // If the process dies before finish(), this case is to blame.
   void begin(const CaseRecord& record) const;
   void finish(const CaseRecord& record) const;
-  // Something for the user to know; it is said once, however many processes repeat it.
-  void notice(const std::string& message) const;
+  // A doubt about the whole run, for the file. It is kept once, however often it is repeated.
+  void warn(const std::string& warning) const;
+  // The same, but only for the user to know now.
+  void notice(const std::string& text) const;
   // Nothing can be measured, for this reason.
   void give_up(const std::string& reason) const;
 
  private:
-  void append(char kind, const Result& result) const;
+  void append(Event::Kind kind, const Result& part) const;
 
   int descriptor_;
 };
 
-// What the journals of a run's processes have said so far.
-struct Replay {
-  Result result;
-  bool described = false;
-  std::set<std::string> notices;
-  std::optional<CaseRecord> unfinished;
-  std::optional<std::string> gave_up;
-
-  void apply(std::string_view line);
-};
+// False, with errno set, if not all of it could be written.
+bool write_all(int descriptor, std::string_view text);
 
 }  // namespace warpgauge::supervise

@@ -1,135 +1,174 @@
 #include "supervise/supervisor.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <sstream>
-#include <system_error>
 #include <utility>
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/prctl.h>
+#include <fmt/core.h>
 #include <sys/wait.h>
-#include <unistd.h>
+
+#include "supervise/parts.hpp"
+#include "supervise/troubles.hpp"
 
 namespace warpgauge::supervise {
 namespace {
 
-template <typename Return>
-Return checked(Return value, const char* call) {
-  if (value < 0) throw std::system_error(errno, std::generic_category(), call);
-  return value;
+std::string how_it_ended(const Ending& ending, Trouble if_overdue, Seconds limit) {
+  if (ending.overdue) return message(if_overdue, {fmt::format("{}", limit.count())});
+  const int status = ending.status.value_or(0);
+  return message(Trouble::process_died,
+                 {WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+                                      : fmt::format("exit code {}", WEXITSTATUS(status))});
 }
 
-[[noreturn]] void be_the_child(const Job& job, std::size_t first, int descriptor) noexcept {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Whatever a kernel or a library prints must not end up among the results.
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  const Journal journal(descriptor);
-  try {
-    job.measure(first, journal);
-  } catch (const std::exception& error) {
-    journal.give_up(error.what());
+class Supervisor {
+ public:
+  Supervisor(Job job, Interrupts& interrupts)
+      : job_(std::move(job)), interrupts_(interrupts), described_(job_.earlier.has_value()) {
+    if (job_.earlier) outcome_.result = std::move(*job_.earlier);
+    earlier_seconds_ = outcome_.result.wall_seconds;
   }
-  std::exit(0);  // not _exit: profilers and sanitizers report at exit
-}
 
-// Holds a restarted child's journal descriptor and first case.
-constexpr const char* kAssignment = "WARPGAUGE_ASSIGNMENT";
+  Outcome run() && {
+    // Even if no case is missing, since only a child can tell that this is the same GPU.
+    do {
+      run_child();
+    } while (!all_done() && outcome_.signal == 0 && !outcome_.gave_up && !outcome_.conflict);
+    if (all_done()) outcome_.gave_up.reset();
+    if (outcome_.measured > 0) outcome_.result.wall_seconds = wall_seconds();
+    finalise(outcome_.result, job_.cases);
+    return std::move(outcome_);
+  }
 
-[[noreturn]] void restart_as_child(const Job& job, std::size_t first, int descriptor) noexcept {
-  const std::string assignment = std::to_string(dup(descriptor)) + ' ' + std::to_string(first);
-  setenv(kAssignment, assignment.c_str(), 1);
-  std::vector<std::string> words = job.command_line;
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  std::error_code unknown;
-  execv(std::filesystem::read_symlink("/proc/self/exe", unknown).c_str(), argv.data());
-  _exit(127);
-}
+ private:
+  [[nodiscard]] bool all_done() const { return outcome_.result.cases.size() == job_.cases.size(); }
 
-// Replays the child's journal to its end. On an interrupt, kills the child and returns the signal.
-int follow(pid_t child, int journal, const Job& job, Interrupts& interrupts, Replay& replay) {
-  int signal = 0;
-  std::string pending;
-  for (std::array<char, 1 << 16> piece{};;) {
-    std::array<pollfd, 2> sources{{{journal, POLLIN, 0}, {interrupts.descriptor(), POLLIN, 0}}};
-    if (poll(sources.data(), sources.size(), -1) < 0) continue;
-    if (const int taken = interrupts.take()) {
-      signal = taken;
-      kill(child, SIGKILL);
+  [[nodiscard]] double wall_seconds() const {
+    return earlier_seconds_ + Seconds(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  [[nodiscard]] Assignment what_is_missing() const {
+    std::set<std::string_view> done;
+    for (const CaseRecord& record : outcome_.result.cases) done.insert(record.name);
+    Assignment assignment{job_.device, job_.settings, outcome_.result.device.free_memory_bytes};
+    for (std::size_t i = 0; i < job_.cases.size(); ++i) {
+      if (!done.contains(job_.cases[i])) assignment.cases.push_back(i);
     }
-    if (sources[0].revents == 0) continue;
-    const ssize_t size = checked(read(journal, piece.data(), piece.size()), "read");
-    if (size == 0) return signal;
-    pending.append(piece.data(), size);
-    for (std::size_t end = 0; (end = pending.find('\n')) != std::string::npos;) {
-      replay.apply(std::string_view(pending).substr(0, end));
-      pending.erase(0, end + 1);
-      if (replay.unfinished) job.on_begin(replay.result.cases.size(), replay.unfinished->name);
+    return assignment;
+  }
+
+  void run_child() {
+    const std::size_t measured_before = outcome_.measured;
+    const TimeLimits& limits = job_.limits;
+    Child child(job_.worker, what_is_missing(), interrupts_);
+    while (const auto line = child.next_line(unfinished_ ? limits.per_case : limits.otherwise)) {
+      // The case that was too slow stays the one to blame, even if it finished as it was ended.
+      if (!wrong_gpu_or_build_ && !child.ending().overdue) hear(*line);
+      if (wrong_gpu_or_build_) child.end();
+    }
+    const Ending& ending = child.ending();
+    outcome_.signal = ending.signal;
+    if (outcome_.signal != 0 || outcome_.gave_up || outcome_.conflict) return;
+    fail_unfinished(how_it_ended(ending, Trouble::time_limit, limits.per_case));
+    if (!ending.status) {
+      outcome_.gave_up = message(Trouble::process_stuck);
+    } else if (outcome_.measured == measured_before) {
+      outcome_.gave_up = how_it_ended(ending, Trouble::start_hung, limits.otherwise);
     }
   }
-}
 
-std::string how_it_ended(int status) {
-  return WIFSIGNALED(status)
-             ? std::string("the measuring process died: ") + strsignal(WTERMSIG(status))
-             : "the measuring process ended early, with exit code " +
-                   std::to_string(WEXITSTATUS(status));
-}
-
-int run_child(const Job& job, Interrupts& interrupts, Replay& replay) {
-  const std::size_t first = replay.result.cases.size();
-  std::array<int, 2> ends{};
-  checked(pipe2(ends.data(), O_CLOEXEC), "pipe");
-  std::fflush(nullptr);
-  const pid_t child = checked(fork(), "fork");
-  if (child == 0) {
-    close(ends[0]);
-    if (job.command_line.empty()) be_the_child(job, first, ends[1]);
-    restart_as_child(job, first, ends[1]);
+  void hear(std::string_view line) {
+    Event event;
+    try {
+      event = parse_event(line);
+    } catch (const std::runtime_error& error) {
+      return fail_unfinished(message(Trouble::bad_record, {error.what()}));
+    }
+    switch (event.kind) {
+      case Event::Kind::describe:
+        return describe(std::move(event.part));
+      case Event::Kind::begin:
+        unfinished_ = std::move(event.part.cases.at(0));
+        if (job_.on_begin) job_.on_begin(outcome_.result.cases.size(), unfinished_->name);
+        return;
+      case Event::Kind::finish:
+        return finish(std::move(event.part.cases.at(0)));
+      case Event::Kind::warn:
+        add_warning(outcome_.result, event.part.warnings.at(0));
+        if (outcome_.measured > 0) report({});
+        return;
+      case Event::Kind::notice:
+        outcome_.notices.insert(event.part.warnings.at(0));
+        return;
+      case Event::Kind::give_up:
+        outcome_.gave_up = event.part.warnings.at(0);
+    }
   }
-  close(ends[1]);
-  const int signal = follow(child, ends[0], job, interrupts, replay);
-  close(ends[0]);
-  int status = 0;
-  waitpid(child, &status, 0);
 
-  if (signal != 0 || replay.gave_up) return signal;
-  if (replay.unfinished) {
-    replay.unfinished->status = Status::failed;
-    replay.unfinished->reason = how_it_ended(status);
-    replay.result.cases.push_back(*std::exchange(replay.unfinished, std::nullopt));
+  void describe(Result header) {
+    static const std::string program = hash_of_this_program();
+    header.build.id = program;
+    header.settings = job_.settings;
+    // When a GPU falls off the bus, the next one takes its number.
+    if (!job_.uuid.empty() && header.device.uuid != job_.uuid) {
+      outcome_.gave_up = message(Trouble::gpu_vanished,
+                                 {std::to_string(job_.device), job_.uuid, header.device.uuid});
+    } else if (std::exchange(described_, true)) {
+      outcome_.conflict = conflict(outcome_.result, header);
+    } else {
+      outcome_.result = std::move(header);
+    }
+    wrong_gpu_or_build_ = outcome_.gave_up || outcome_.conflict;
   }
-  if (replay.result.cases.size() == first) replay.gave_up = how_it_ended(status);
-  return 0;
-}
+
+  void fail_unfinished(const std::string& reason) {
+    if (!unfinished_) return;
+    finish({unfinished_->name, Status::failed, reason, unfinished_->revision});
+  }
+
+  void finish(CaseRecord record) {
+    unfinished_.reset();
+    ++outcome_.measured;
+    report({record});
+    outcome_.result.cases.push_back(std::move(record));
+  }
+
+  void report(std::vector<CaseRecord> cases) const {
+    const Result& whole = outcome_.result;
+    if (!job_.on_progress) return;
+    job_.on_progress({whole.context, false, wall_seconds(), whole.device, whole.build,
+                      std::move(cases), whole.warnings, whole.settings});
+  }
+
+  Job job_;
+  Interrupts& interrupts_;
+  bool described_;
+  bool wrong_gpu_or_build_ = false;
+  Outcome outcome_;
+  std::optional<CaseRecord> unfinished_;
+  double earlier_seconds_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace
 
-Outcome supervise(const Job& job, Interrupts& interrupts) {
-  if (const char* assignment = std::getenv(kAssignment)) {
-    int descriptor = -1;
-    std::size_t first = 0;
-    std::istringstream(assignment) >> descriptor >> first;
-    be_the_child(job, first, descriptor);
+Outcome supervise(Job job, Interrupts& interrupts) {
+  return Supervisor(std::move(job), interrupts).run();
+}
+
+Survey survey(const Worker& worker, Seconds limit, Interrupts& interrupts) {
+  Survey found;
+  Child child(worker, {.device = Assignment::kSurvey}, interrupts);
+  while (const auto line = child.next_line(limit)) {
+    const Event event = parse_event(*line);
+    if (event.kind == Event::Kind::describe) found.uuids.push_back(event.part.device.uuid);
+    if (event.kind == Event::Kind::give_up) found.gave_up = event.part.warnings.at(0);
   }
-  const auto start = std::chrono::steady_clock::now();
-  Replay replay;
-  int signal = 0;
-  while (replay.result.cases.size() < job.cases && signal == 0 && !replay.gave_up) {
-    signal = run_child(job, interrupts, replay);
+  found.signal = child.ending().signal;
+  if (found.uuids.empty() && !found.gave_up && found.signal == 0) {
+    found.gave_up = how_it_ended(child.ending(), Trouble::start_hung, limit);
   }
-  replay.result.complete = replay.result.cases.size() == job.cases;
-  replay.result.wall_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return {std::move(replay.result), signal, std::move(replay.gave_up), std::move(replay.notices)};
+  return found;
 }
 
 }  // namespace warpgauge::supervise

@@ -1,36 +1,53 @@
-// Measures in a child process, so that an interrupt or a fault loses no finished case.
+// Measures in a child process, so that an interrupt, a fault or a hang loses no finished case.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "supervise/interrupts.hpp"
-#include "supervise/journal.hpp"
+#include "supervise/child.hpp"
 
 namespace warpgauge::supervise {
 
-struct Job {
-  std::size_t cases = 0;
-  // Runs in the child, from case number `first` on. If it returns early or dies, a fresh process
-  // carries on with the next case. An exception that escapes it ends the run.
-  std::function<void(std::size_t first, const Journal&)> measure;
-  std::function<void(std::size_t finished, const std::string& name)> on_begin;
-  // This program's own command line. If it is given, the child starts the program anew, and
-  // measures when that reaches supervise(): compute-sanitizer does not follow a mere fork, and
-  // would report a clean run without having seen a kernel.
-  std::vector<std::string> command_line;
+struct TimeLimits {
+  Seconds per_case = Seconds::max();
+  Seconds otherwise = Seconds::max();  // to start, to go from case to case, and to exit
 };
 
-struct Outcome {
-  Result result;
+struct Job {
+  Worker worker;
+  int device = 0;
+  std::string uuid;  // if a survey has said which GPU that is
+  RunSettings settings;
+  TimeLimits limits;
+  std::vector<std::string> cases;
+  std::optional<Result> earlier;  // holds some of the cases and no others; they are not measured
+  std::function<void(std::size_t finished, const std::string& name)> on_begin;
+  // Gets each finished case, and each late warning, as a result of its own.
+  std::function<void(const Result& part)> on_progress;
+};
+
+struct Stop {
   int signal = 0;                      // that interrupted the run
-  std::optional<std::string> gave_up;  // why the rest could not be measured
+  std::optional<std::string> gave_up;  // why the GPU cannot be used, or no longer
+};
+
+struct Outcome : Stop {
+  Result result;
+  std::size_t measured = 0;             // the cases that were not there earlier
+  std::optional<std::string> conflict;  // why the rest would not belong with the earlier cases
   std::set<std::string> notices;
 };
 
-Outcome supervise(const Job& job, Interrupts& interrupts);
+Outcome supervise(Job job, Interrupts& interrupts);
+
+struct Survey : Stop {
+  std::vector<std::string> uuids;
+};
+
+Survey survey(const Worker& worker, Seconds limit, Interrupts& interrupts);
 
 }  // namespace warpgauge::supervise

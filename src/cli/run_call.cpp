@@ -1,0 +1,243 @@
+#include "cli/run_call.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "cli/progress.hpp"
+#include "cli/run_target.hpp"
+#include "report/findings_report.hpp"
+#include "report/run_report.hpp"
+#include "supervise/supervisor.hpp"
+#include "supervise/troubles.hpp"
+
+namespace warpgauge::cli {
+namespace {
+
+constexpr int kRepetitions = 5;
+constexpr int kQuickRepetitions = 3;
+constexpr int kMostRepetitions = 200;  // keeps a full run's file within what the reader takes
+constexpr int kLastDevice = 1023;
+// A case takes well under a second, so this leaves room for a small GPU and for compute-sanitizer.
+constexpr int kTimeLimit = 120;
+constexpr int kTimeLimitPerRepetition = 12;
+constexpr int kLongestTimeLimit = 1'000'000;
+
+// Nothing for all of them.
+std::optional<int> chosen_device(const std::string& text) {
+  if (text == "all") return {};
+  int index = -1;
+  const char* last = text.data() + text.size();
+  if (std::from_chars(text.data(), last, index).ptr != last || index < 0 || index > kLastDevice) {
+    throw std::runtime_error(
+        fmt::format("--device takes a number from 0 to {} or 'all', not '{}'", kLastDevice, text));
+  }
+  return index;
+}
+
+supervise::TimeLimits time_limits(int asked, int repetitions) {
+  if (asked == 0) return {};
+  const int usual = std::max(kTimeLimit, kTimeLimitPerRepetition * repetitions);
+  return {supervise::Seconds(asked > 0 ? asked : usual),
+          supervise::Seconds(std::max(asked, kTimeLimit))};
+}
+
+// What the command leaves open is as it was in the run to resume.
+RunSettings settings_for(const RunCall& call, const std::optional<Result>& earlier) {
+  const RunSettings before = earlier ? earlier->settings : RunSettings{};
+  RunSettings settings{call.settings.repetitions, call.settings.counters || before.counters};
+  if (settings.repetitions == 0) {
+    settings.repetitions = std::min(before.repetitions, kMostRepetitions);
+  }
+  if (settings.repetitions == 0) {
+    settings.repetitions = call.quick ? kQuickRepetitions : kRepetitions;
+  }
+  return settings;
+}
+
+void require_selected(const RunTarget& target, const std::vector<std::string>& cases) {
+  if (!target.earlier) return;
+  for (const CaseRecord& record : target.earlier->cases) {
+    if (std::ranges::find(cases, record.name) != cases.end()) continue;
+    throw std::runtime_error(fmt::format("cannot resume {}: {}", target.path,
+                                         message(Trouble::other_selection, {record.name})));
+  }
+}
+
+class RunOfGpus {
+ public:
+  RunOfGpus(const RunCall& call, const std::vector<std::string>& cases,
+            const supervise::Worker& worker)
+      : call_(call),
+        cases_(cases),
+        worker_(worker),
+        device_(chosen_device(call.device.value_or("0"))) {}
+
+  void measure() {
+    supervise::Interrupts interrupts;
+    std::vector<RunTarget> targets = find_targets(interrupts);
+    if (call_.output) open_files(targets, *call_.output, call_.resume);
+    for (const RunTarget& target : targets) require_selected(target, cases_);
+    for (RunTarget& target : targets) {
+      if (signal_ == 0) measure(target, interrupts);
+      // Or --resume would take the older file for this run's.
+      const bool unmeasured = signal_ != 0 && !results_.contains(target.device);
+      if (unmeasured && target.journal && !call_.resume && std::filesystem::exists(target.path)) {
+        target.journal->keep();
+      }
+      target.journal.reset();
+    }
+  }
+
+  [[nodiscard]] int conclude() const {
+    if (!results_.empty()) print(tables());
+    for (const std::string& remark : remarks_) tell(remark);
+    if (signal_ != 0) return 128 + signal_;
+    for (const ExitCode worst : {kBadCall, kSubjectIsBad, kNoGpu}) {
+      if (codes_.contains(worst)) return worst;
+    }
+    return kFine;
+  }
+
+ private:
+  std::vector<RunTarget> find_targets(supervise::Interrupts& interrupts) {
+    supervise::Survey found;
+    if (!device_ || names_uuid(call_.output.value_or(""))) {
+      found = supervise::survey(worker_, time_limits(call_.time_limit, 1).otherwise, interrupts);
+      if (device_ && !found.uuids.empty() && *device_ >= std::ssize(found.uuids)) {
+        found.gave_up = message(Trouble::no_such_device,
+                                {std::to_string(*device_), std::to_string(found.uuids.size())});
+      }
+      note(found);
+      if (found.gave_up || found.signal != 0) return {};
+    }
+    std::vector<RunTarget> targets(device_ ? 1 : found.uuids.size());
+    int device = device_.value_or(0);
+    for (RunTarget& target : targets) {
+      target.device = device++;
+      if (!found.uuids.empty()) target.uuid = found.uuids.at(target.device);
+    }
+    return targets;
+  }
+
+  void measure(RunTarget& target, supervise::Interrupts& interrupts) {
+    if (!device_) prefix_ = fmt::format("device {}: ", target.device);
+    const Progress progress(prefix_, cases_.size());
+    const RunSettings settings = settings_for(call_, target.earlier);
+    supervise::Job job{.worker = worker_,
+                       .device = target.device,
+                       .uuid = target.uuid,
+                       .settings = settings,
+                       .limits = time_limits(call_.time_limit, settings.repetitions),
+                       .cases = cases_,
+                       .earlier = std::move(target.earlier),
+                       .on_begin = std::bind_front(&Progress::show, &progress)};
+    if (target.journal) {
+      job.on_progress = std::bind_front(&supervise::JournalFile::append, target.journal.get());
+    }
+    supervise::Outcome outcome = supervise::supervise(std::move(job), interrupts);
+    if (target.journal) outcome.notices.merge(std::set(target.journal->notices()));
+    for (const std::string& notice : outcome.notices) remark(notice);
+    if (outcome.conflict) {
+      remark(fmt::format("cannot resume {}: {}", target.path.empty() ? "the run" : target.path,
+                         *outcome.conflict),
+             kBadCall);
+    }
+    note(outcome);
+    const std::size_t finished = outcome.result.cases.size();
+    if (signal_ != 0)
+      remark(fmt::format("interrupted after {} of {} cases", finished, cases_.size()));
+    // A resumption that got nowhere leaves the files as they are.
+    if (outcome.measured == 0 && (!outcome.result.complete || outcome.conflict)) return;
+    if (call_.resume) {
+      remark(fmt::format("resumed: {} of {} cases were there already", finished - outcome.measured,
+                         cases_.size()));
+    }
+    judge(outcome.result);
+    save(outcome.result, target);
+    results_[target.device] = std::move(outcome.result);
+  }
+
+  void judge(const Result& result) {
+    for (const std::string& warning : result.warnings) remark("warning: " + warning);
+    for (const CaseRecord& record : result.cases) {
+      if (record.status != Status::failed) continue;
+      remark(fmt::format("{} failed: {}", record.name, record.reason.value_or("")), kSubjectIsBad);
+    }
+  }
+
+  void save(const Result& result, const RunTarget& target) try {
+    if (!target.file) return;
+    target.file->write(to_json(result));
+    if (target.journal) target.journal->discard();
+    remark("wrote " + target.path);
+  } catch (const std::exception& error) {
+    remark(target.journal ? message(Trouble::not_saved, {error.what()}) : error.what(), kBadCall);
+  }
+
+  void note(const supervise::Stop& stop) {
+    if (stop.gave_up) remark("no usable GPU: " + *stop.gave_up, kNoGpu);
+    signal_ = stop.signal;
+  }
+
+  void remark(const std::string& text, ExitCode code = kFine) {
+    remarks_.push_back(prefix_ + text);
+    codes_.insert(code);
+  }
+
+  [[nodiscard]] std::string tables() const {
+    if (!device_) return report::render(results_, call_.format);
+    const Result& result = results_.begin()->second;
+    std::string text = report::render(result, call_.format);
+    if (call_.format == report::Format::text || call_.format == report::Format::markdown) {
+      text += report::render_short(findings::explain(result), call_.format);
+    }
+    return text;
+  }
+
+  const RunCall& call_;
+  const std::vector<std::string>& cases_;
+  const supervise::Worker& worker_;
+  std::optional<int> device_;
+  // Nothing is printed until every file is safe: a closed pipe would end the program.
+  std::map<int, Result> results_;
+  std::string prefix_;
+  std::vector<std::string> remarks_;
+  std::set<ExitCode> codes_;
+  int signal_ = 0;
+};
+
+}  // namespace
+
+void RunCall::declare(Options& options) {
+  options.text("-o,--output,--benchmark_out", output,
+               "Write the result file here; {host}, {device} and {uuid} are filled in");
+  options.flag("--resume", resume, "Measure only what an unfinished run to that file lacks");
+  options.flag("--quick", quick, "A few cases of every family");
+  options.number("--repetitions,--benchmark_repetitions", settings.repetitions, 1, kMostRepetitions,
+                 fmt::format("Samples per case; {} by default, {} with --quick", kRepetitions,
+                             kQuickRepetitions));
+  options.flag("--counters", settings.counters,
+               "Also check each case against the hardware's counters; needs CUPTI");
+  options.text("--device", device, "The CUDA device's number, or 'all'; 0 by default");
+  options.number("--time-limit", time_limit, 0, kLongestTimeLimit,
+                 fmt::format("Seconds that a case may take, 0 for no limit; by default {}, or {} "
+                             "per repetition if that is more",
+                             kTimeLimit, kTimeLimitPerRepetition));
+  options.format(format, "--format,--benchmark_format");
+}
+
+int carry_out(const RunCall& call, const std::vector<std::string>& cases,
+              const supervise::Worker& worker) {
+  supervise::work_if_assigned(worker);
+  if (call.resume && !call.output) throw std::runtime_error(message(Trouble::resume_needs_file));
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes acts as a full disk does
+  RunOfGpus run(call, cases, worker);
+  run.measure();
+  return run.conclude();
+}
+
+}  // namespace warpgauge::cli

@@ -1,0 +1,49 @@
+#include "measure/surroundings.hpp"
+
+#include "measure/cuda_errors.hpp"
+#include "measure/gpu.hpp"
+#include "supervise/troubles.hpp"
+#include "version.hpp"
+
+namespace warpgauge::measure {
+
+Surroundings::Surroundings(const supervise::Assignment& assignment,
+                           const supervise::Journal& journal)
+    : journal_(journal),
+      nvml_(uuid_of(assignment.device)),
+      processes_(nvml_),
+      device_(open_device(assignment.device)),
+      stream_(make_stream()),
+      witness_(stream_.get()) {
+  device_.mig = device_.mig || nvml_.mig();
+  // Every process of a run sizes its cases alike, whatever is free by now.
+  if (assignment.free_memory_bytes != 0) device_.free_memory_bytes = assignment.free_memory_bytes;
+}
+
+Build Surroundings::build() const {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  return {version(), commit(), version_text(CUDART_VERSION),
+          nvml_.driver_version().value_or("for CUDA " + version_text(driver))};
+}
+
+void Surroundings::warn_of_device() const {
+  if (device_.mig) journal_.warn(message(Trouble::mig_slice));
+  if (const auto shortcoming = nvml_.shortcoming()) journal_.notice(*shortcoming);
+}
+
+void Surroundings::look() {
+  contended_ = witness_.sees_others();
+  if (contended_) {
+    journal_.warn(message(Trouble::neighbour_running));
+  } else if (processes_.has_others()) {
+    journal_.warn(message(Trouble::neighbour_present));
+  }
+  next_look_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+}
+
+void Surroundings::look_if_due() {
+  if (std::chrono::steady_clock::now() >= next_look_) look();
+}
+
+}  // namespace warpgauge::measure
