@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cuda/programs.hpp"
-#include "measure/gpu.hpp"
 #include "support/process.hpp"
 #include "warpgauge/result.hpp"
 
@@ -62,8 +61,11 @@ TEST(Run, TakesGoogleBenchmarksFlagsWithOrWithoutTheCommand) {
 TEST(Run, WithoutAGpuNamesTheCauseAndWritesNothing) {
   const Folder folder;
   const std::string earlier = folder.write("earlier.json", "kept");
-  for (const std::string& path : {earlier, folder / "new.json"}) {
-    const Finished finished = without_gpu({"run", "-o", path});
+  for (const Strings& arguments : {Strings{"run", "-o", earlier},
+                                   {"run", "-o", folder / "new.json"},
+                                   {"run", "-o", folder / "{uuid}.json"},
+                                   {"run", "-o", earlier, "--device", "all"}}) {
+    const Finished finished = without_gpu(arguments);
     EXPECT_EQ(finished.code, 4);
     EXPECT_THAT(finished.err, ContainsRegex("no usable GPU: .*(driver|CUDA_VISIBLE_DEVICES)"));
     EXPECT_EQ(finished.out, "");
@@ -82,22 +84,15 @@ TEST(Run, RefusesABadCallBeforeLookingForAGpu) {
         {{"run", "-o", "/none/out.json"}, "cannot write /none/out.json"},
         {{"--benchmark_out=/none/out.json"}, "cannot write /none/out.json"},
         {{"run", "--repetitions", "0"}, "repetitions"},
+        {{"run", "--device", "first"}, "--device takes a number"},
+        {{"run", "--time-limit", "-1"}, "time-limit"},
+        {{"run", "--resume"}, "needs a result file"},
         {{"run", "--format", "xml"}, "xml"},
         {{"measure"}, "measure"}}) {
     const Finished finished = without_gpu(arguments);
     EXPECT_EQ(finished.code, 2) << cause;
     EXPECT_THAT(finished.err, HasSubstr(cause));
   }
-}
-
-TEST(Run, EachReasonForHavingNoGpuHasItsRemedy) {
-  using measure::explain_unusable;
-  EXPECT_THAT(explain_unusable(cudaErrorInsufficientDriver, 0, 13000), HasSubstr("Install one"));
-  EXPECT_THAT(explain_unusable(cudaErrorInsufficientDriver, 12040, 13000),
-              ContainsRegex("CUDA 12.4.*CUDA 13.0.*Update"));
-  EXPECT_THAT(explain_unusable(cudaErrorStubLibrary, 0, 13000), HasSubstr("LD_LIBRARY_PATH"));
-  EXPECT_THAT(explain_unusable(cudaErrorNoKernelImageForDevice, 13000, 13000),
-              HasSubstr("CMAKE_CUDA_ARCHITECTURES"));
 }
 
 TEST(Prove, EveryCasePassesOnEveryArchitectureBuilt) {

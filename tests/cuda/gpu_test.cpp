@@ -8,47 +8,21 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "cuda/programs.hpp"
-#include "support/process.hpp"
-#include "warpgauge/result.hpp"
+#include "cuda/on_gpu.hpp"
 
 namespace warpgauge::test {
 namespace {
 
 using testing::HasSubstr;
 
-class OnGpu : public testing::Test {
- protected:
-  void SetUp() override {
-    const Finished probe = warpgauge({"run", "latency/level:shared"});
-    if (probe.code == 4) GTEST_SKIP() << probe.err;
-  }
-
-  Result measure(Strings command, int expected_code, const Strings& environment = {}) {
-    command.insert(command.end(), {"-o", file});
-    const Finished finished = run(command, environment);
-    EXPECT_EQ(finished.code, expected_code) << finished.err;
-    return read_result(file);
-  }
-
-  static CaseRecord find(const Result& result, const std::string& name) {
-    const auto found = std::ranges::find(result.cases, name, &CaseRecord::name);
-    if (found == result.cases.end()) throw std::runtime_error("no case " + name);
-    return *found;
-  }
-
-  static std::string failed_proofs(const Proofs& proofs) {
-    std::string names;
-    if (proofs.output != Verdict::passed) names += "output";
-    if (proofs.placement != Verdict::passed) names += "placement";
-    if (proofs.code != Verdict::passed) names += "code";
-    if (proofs.physics != Verdict::passed) names += "physics";
-    return names;
-  }
-
-  Folder folder;
-  std::string file = folder / "run.json";
-};
+std::string failed_proofs(const Proofs& proofs) {
+  std::string names;
+  if (proofs.output != Verdict::passed) names += "output";
+  if (proofs.placement != Verdict::passed) names += "placement";
+  if (proofs.code != Verdict::passed) names += "code";
+  if (proofs.physics != Verdict::passed) names += "physics";
+  return names;
+}
 
 TEST_F(OnGpu, EachPlantedFaultFailsItsOwnProofAndNoOther) {
   const Result result = measure({kPlanted, "run", "fault:", "sound:"}, 1);
@@ -123,11 +97,10 @@ TEST_F(OnGpu, WithoutCuptiTheRunSaysSoOnceAndGoesOn) {
   dladdr(dlsym(RTLD_DEFAULT, "cos"), &another_library);
   std::filesystem::create_symlink(
       another_library.dli_fname, folder / ("libcupti.so." + std::to_string(CUDART_VERSION / 1000)));
-  const char* paths = std::getenv("LD_LIBRARY_PATH");
   // The trap makes it take two processes.
   const Finished finished =
       run({kPlanted, "run", "--counters", "trap", "sound:throughput", "-o", file},
-          {"LD_LIBRARY_PATH=" + folder / "" + ":" + (paths == nullptr ? "" : paths)});
+          {before_other_libraries(folder / "")});
   EXPECT_THAT(finished.err, HasSubstr("no hardware counters"));
   EXPECT_EQ(finished.err.find("no hardware counters"), finished.err.rfind("no hardware counters"));
   const CaseRecord sound = read_result(file).cases.at(1);

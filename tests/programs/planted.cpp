@@ -5,6 +5,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "kernels/runner.hpp"
 #include "planted_kernels_facts.hpp"
 #include "warpgauge/experiment.hpp"
 
@@ -75,6 +76,11 @@ Case slow_host(const Device& /*device*/) {
   return spec;
 }
 
+// A long launch, which ends by itself.
+Case spin(std::uint64_t nanoseconds) {
+  return {.launch = launch(&kernels::runner::spin, 1, nanoseconds), .work = {nanoseconds, "ns"}};
+}
+
 Suite suite() {
   std::vector<Experiment> all;
   const auto add = [&](const char* axis, const char* name, auto define) {
@@ -95,6 +101,8 @@ Suite suite() {
   add("counted", "no_conflict", no_conflict);
   add("unfit", "shared", too_much_shared);
   add("unfit", "memory", too_much_memory);
+  add("slow", "spin", [](const Device&) { return spin(3'000'000'000); });
+  add("slow", "loop", [](const Device& device) { return spin(600'000'000 / device.slowdown); });
   add("sound", "throughput", with(Fault::none));
   add("sound", "latency", with(Fault::none, 1, cycle_counts(1)));
   add("sound", "slow_host", slow_host);
