@@ -23,11 +23,10 @@ namespace {
 
 class Runner {
  public:
-  Runner(CodeCatalogue catalogue, int repetitions, const Device& device,
-         const Surroundings& surroundings)
+  Runner(CodeCatalogue catalogue, int repetitions, Device device, const Surroundings& surroundings)
       : catalogue_(catalogue),
         repetitions_(repetitions),
-        device_(device),
+        device_(std::move(device)),
         stream_(surroundings.stream()),
         stopwatch_(device_, surroundings.nvml(), stream_) {}
 

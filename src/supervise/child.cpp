@@ -32,6 +32,7 @@ Return checked(Return value, const char* call) {
   return value;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): better to abort than to unwind into the parent's code
 [[noreturn]] void work(const Worker& worker, const Assignment& assignment,
                        int descriptor) noexcept {
   // Whatever a kernel or a library prints must not end up among the results.
