@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "measure/workspace.hpp"
 #include "supervise/troubles.hpp"
 
 namespace warpgauge::measure {
@@ -18,19 +19,20 @@ int slowdown_for_watchdog(const Entry& entry, const Device& device,
   };
   const Case trial = shortened_by(kTrialSlowdown);
   if (trial.observe) return 1;  // it may be about what a first launch does
-  const double seconds = seconds_of_one_launch(trial);
-  require(seconds <= kLongestWatchedLaunchSeconds,
-          message(Trouble::too_long_for_watchdog, {fmt::format("{:.1f}", seconds)}));
-
-  const double seconds_per_unit =
-      seconds / static_cast<double>(std::max<std::uint64_t>(1, trial.work.count));
-  int slowdown = 1;
-  while (slowdown < kTrialSlowdown &&
-         seconds_per_unit * static_cast<double>(shortened_by(slowdown).work.count) >
-             kLongestWatchedLaunchSeconds) {
-    slowdown *= 2;
+  const double seconds_per_unit = seconds_of_one_launch(trial) /
+                                  static_cast<double>(std::max<std::uint64_t>(1, trial.work.count));
+  const auto seconds = [&](const Case& spec) {
+    return seconds_per_unit * static_cast<double>(std::max<std::uint64_t>(1, spec.work.count));
+  };
+  const Case whole = shortened_by(1);
+  for (int slowdown = 1; slowdown <= kTrialSlowdown; slowdown *= 2) {
+    const Case spec = shortened_by(slowdown);
+    // With smaller buffers it might measure another level than its name says.
+    if (footprint_bytes(spec) != footprint_bytes(whole)) break;
+    if (seconds(spec) <= kLongestWatchedLaunchSeconds) return slowdown;
   }
-  return slowdown;
+  throw Unsupported(
+      message(Trouble::too_long_for_watchdog, {fmt::format("{:.1f}", seconds(whole))}));
 }
 
 }  // namespace warpgauge::measure

@@ -126,11 +126,12 @@ TEST(CudaErrors, ALackOfMemorySkipsACaseAndAFaultFailsIt) {
 }
 
 // For a case whose whole launch takes so long.
-int slowdown_of(double seconds, bool can_shorten) {
+int slowdown_of(double seconds, bool can_shorten, bool shrinks_buffer = false) {
   constexpr int kWork = 1024;
   const Entry entry{.define = [=](const Device& device) {
     Case spec;
     spec.work.count = kWork / (can_shorten ? device.slowdown : 1);
+    spec.launch.arguments = {scratch(shrinks_buffer ? spec.work.count : kWork)};
     return spec;
   }};
   return slowdown_for_watchdog(entry, {}, [=](const Case& spec) {
@@ -143,6 +144,8 @@ TEST(Watchdog, ShortensACaseOnlyAsFarAsItMustAndElseSkipsIt) {
   EXPECT_EQ(slowdown_of(0.4, false), 1);
   EXPECT_EQ(slowdown_of(1.5, true), 4);
   EXPECT_EQ(slowdown_of(7, true), 16);
+  EXPECT_EQ(slowdown_of(0.4, true, true), 1);
+  EXPECT_THROW(slowdown_of(1.5, true, true), Unsupported);
   EXPECT_THROW(slowdown_of(9, true), Unsupported);
   EXPECT_THROW(slowdown_of(0.6, false), Unsupported);
 }
