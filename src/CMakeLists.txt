@@ -30,6 +30,8 @@ warpgauge_sources(warpgauge_core cli
   gate_options.cpp
   inspect.cpp
   progress.cpp
+  run_call.cpp
+  run_target.cpp
   show.cpp)
 warpgauge_sources(warpgauge_core compare
   blame.cpp
@@ -87,9 +89,13 @@ warpgauge_sources(warpgauge_core results
   strict_json.cpp
   write.cpp)
 warpgauge_sources(warpgauge_core supervise
+  child.cpp
   interrupts.cpp
   journal.cpp
-  supervisor.cpp)
+  journal_file.cpp
+  parts.cpp
+  supervisor.cpp
+  troubles.cpp)
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code
@@ -115,17 +121,21 @@ warpgauge_sources(warpgauge_runner experiment
   selection.cpp)
 warpgauge_sources(warpgauge_runner measure
   case_record.cpp
+  cuda_errors.cpp
   fixture.cpp
   gpu.cpp
   kernel_info.cpp
   l2_priorities.cpp
+  neighbours.cpp
   nvml.cpp
   offline.cpp
   profiler.cpp
   proofs.cpp
   runner.cpp
   stopwatch.cpp
+  surroundings.cpp
   tuning.cpp
+  watchdog.cpp
   workspace.cpp)
 target_include_directories(warpgauge_runner PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(warpgauge_runner
