@@ -2,30 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "results/schema.hpp"
+#include "results/encode.hpp"
 
 namespace warpgauge {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-
-template <typename Value>
-OrderedJson encode(const Value& value) {
-  if constexpr (schema::HasFields<const Value>) {
-    OrderedJson object = OrderedJson::object();
-    schema::fields(value, [&](const char* key, const auto& member) {
-      if (OrderedJson encoded = encode(member); !encoded.is_null())
-        object[key] = std::move(encoded);
-    });
-    return object;
-  } else if constexpr (schema::kIsOptional<Value>) {
-    return value ? encode(*value) : OrderedJson();
-  } else if constexpr (std::is_enum_v<Value>) {
-    return std::string(to_string(value));
-  } else {
-    return value;
-  }
-}
 
 // The keys, and their order, are those of Google Benchmark's own JSON reporter.
 OrderedJson benchmark_row(const CaseRecord& record, std::size_t index, const Row& row) {

@@ -1,0 +1,73 @@
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "page/assets.hpp"
+#include "report/page_report.hpp"
+#include "results/output_file.hpp"
+
+namespace warpgauge::cli {
+namespace {
+
+struct ReportCall {
+  std::vector<std::string> files;
+  std::string output;
+  std::optional<std::string> note;
+};
+
+void refuse_to_overwrite(const std::vector<std::filesystem::path>& inputs,
+                         const std::string& output) {
+  for (const auto& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+      throw std::runtime_error(
+          fmt::format("the page would overwrite its input {}; name another file", input.string()));
+    }
+  }
+  // `report -o *.json` takes the first result for the page's name.
+  if (std::filesystem::path(output).extension() == ".json") {
+    throw std::runtime_error(
+        fmt::format("{} is named like a result file; -o names the page: -o report.html", output));
+  }
+}
+
+int write_report(const ReportCall& call) {
+  if (call.files.empty()) throw std::runtime_error("FILE is required; see --help");
+  const auto files = result_files(call.files);
+  refuse_to_overwrite(files, call.output);
+  const OutputFile output(call.output);
+  report::Page contents = report::read_page(files);
+  contents.note = call.note.value_or("");
+  const std::string_view library = page::chart_library();
+  output.write(report::render(contents, library));
+
+  int code = kFine;
+  for (const Run& run : contents.runs) {
+    if (!run.cut_off) continue;
+    tell(run.path + " is cut off, as when the run is killed; the page has only its whole rows");
+    code = kBadCall;
+  }
+  if (library.empty())
+    tell("the page has no charts, since this program was built without Chart.js");
+  tell("wrote " + call.output);
+  return code;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto declare = [](Options& options) -> Action {
+    const auto call = std::make_shared<ReportCall>();
+    options.many("FILE", call->files,
+                 "Result files or any Google Benchmark JSON, or folders of it");
+    options.required("-o,--output", call->output, "Write the page here");
+    options.text("--note", call->note, "A line to show at the top of the page");
+    return [call] { return write_report(*call); };
+  };
+  return {"report", "Write one self-contained HTML page, with charts",
+          "  warpgauge report gpu.json -o report.html\n"
+          "  warpgauge report h100.json h200.json -o both.html --note 'Before the driver update'",
+          declare};
+}
+
+}  // namespace warpgauge::cli

@@ -1,0 +1,56 @@
+// Each question with its answer, its advice and the chart that shows it.
+
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? el("code", piece) : piece));
+
+// Once if all runs say the same, and else under each run's name.
+function perRun(findings, textOf, selector) {
+  const groups = groupBy(findings.filter(textOf), textOf);
+  return [...groups].map(([text, same]) => el(selector,
+    overlaid && same.length < runs.length && same.map(({run}) => [runName(run), " "]),
+    withCode(text)));
+}
+
+function answerText(question) {
+  const {answers, asked, cited} = question;
+  const rest = perRun(answers, ({sentences}) => sentences.slice(1).join(" "), "p");
+  return el("div.answer",
+    perRun(answers, ({sentences}) => sentences[0], "p.lead"),
+    rest.length > 1 ? el("details", el("summary", "More figures"), rest) : rest,
+    perRun(asked, ({missing}) => missing, "p.aside"),
+    el("div.advice", el("b", "What to do"), perRun(answers, ({advice}) => advice, "p")),
+    el("p.aside", el("code", question.id), " rests on ",
+      el("a", {href: "#cases", click: () => caseTable.showCited(question)},
+        plural(cited.length, "case")),
+      "; the kernel is in ", el("code", question.kernel), "."));
+}
+
+function plotsFor({id, cited}) {
+  const described = (FINDING_CHARTS.get(id) ?? []).map((chart) => plotOf(chart)).filter(Boolean);
+  if (described.length > 0 || cited.length === 0) return described;
+  const [[family, entries]] = [...groupBy(cited, (entry) => entry.family)]
+    .sort(([, a], [, b]) => b.length - a.length);
+  return [automaticPlot(`The ${family} cases behind this answer`, entries)].filter(Boolean);
+}
+
+function findingCard(question) {
+  const figures = plotsFor(question).map((plot) => figure(plot));
+  return el("article.card", {id: question.id}, el("h3", question.text),
+    figures.length > 1 ? [answerText(question), el("div.pair", figures)]
+                       : el("div.pair.beside", answerText(question), figures));
+}
+
+function unansweredList() {
+  const open = questions.filter(({answers}) => answers.length === 0);
+  return open.length > 0 && el("details.card",
+    el("summary", `${plural(open.length, "question")} that ${overlaid ? "these files" : "this file"} cannot answer`),
+    open.map(({text, asked}) => [el("h4", text), perRun(asked, ({missing}) => missing, "p.aside")]));
+}
+
+function findingsSection() {
+  const answered = questions.filter(({id, answers}) => !HIERARCHY_FINDING.test(id) && answers.length);
+  return answered.length > 0 && section("findings", "Findings",
+    answered.length > 3 && el("ul.contents",
+      answered.map(({id, text}) => el("li", el("a", {href: `#${id}`}, text)))),
+    answered.map(findingCard));
+}

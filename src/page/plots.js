@@ -1,0 +1,100 @@
+// From a chart's description to what it shows: lines along an axis, or a bar per case.
+
+const MOST_LINES = 8;
+const MOST_BARS = 32;
+
+const isNumber = (text) => /^-?\d+(\.\d+)?$/.test(text ?? "");
+const axisNames = (entries) => unique(entries.flatMap((entry) => [...entry.axes.keys()]));
+const valuesOn = (entries, axis) => unique(entries.map((entry) => entry.axes.get(axis)));
+
+function valueName(entry, axis) {
+  const value = entry.axes.get(axis);
+  return VALUE_NAMES.get(`${axis}:${value}`) ?? (goodCell(entry)?.record ? words(value) : value);
+}
+
+// Leaves out a part, between commas, whose axis the case lacks.
+function fillLabel(template, entry) {
+  const slot = /\{(\w+)\}/g;
+  return template.split(", ")
+    .filter((part) => [...part.matchAll(slot)].every(([, axis]) => entry.axes.has(axis)))
+    .map((part) => part.replace(slot, (_, axis) => valueName(entry, axis)))
+    .join(", ").replace(/^1 blocks/, "1 block");
+}
+
+function labelByWhatVaries(entries, x) {
+  const varying = axisNames(entries).filter((axis) => axis !== x && valuesOn(entries, axis).length > 1);
+  const manyFamilies = entries.some((entry) => entry.family !== entries[0].family);
+  const part = (entry, axis) => {
+    const value = valueName(entry, axis);
+    const bytes = AXES.get(axis)?.bytes;
+    if (bytes && isNumber(value)) return bytesText(value * bytes);
+    const needsName = /^(-?[\d.]+|yes|no|on|off)$/.test(value) && !axis.startsWith("argument ");
+    return needsName ? `${words(axis)} ${value}` : value;
+  };
+  return (entry) => [
+    ...manyFamilies ? [entry.family] : [],
+    ...varying.filter((axis) => entry.axes.has(axis)).map((axis) => part(entry, axis)),
+  ].join(", ");
+}
+
+function commonestQuantity(entries) {
+  const groups = groupBy(entries.map((entry) => mainQuantity(goodCell(entry))), (y) => y.title);
+  return [...groups.values()].sort((a, b) => b.length - a.length)[0][0];
+}
+
+const hasValue = (entry, y) => runs.some((run) => valueOf(entry, run, y) !== undefined);
+const spansDecades = (values, decades) =>
+  values.every((value) => value > 0) && Math.max(...values) >= 10 ** decades * Math.min(...values);
+const allValues = (entries, y) =>
+  entries.flatMap((entry) => runs.map((run) => valueOf(entry, run, y))).filter(Number.isFinite);
+
+function xAxis(name, entries) {
+  const {title = words(name), bytes} = AXES.get(name) ?? {};
+  const of = (entry) => Number(entry.axes.get(name)) * (bytes ?? 1);
+  const values = unique(entries.map(of)).sort((a, b) => a - b);
+  // Logarithmic where the steps grow, as they do in a sweep that doubles.
+  const log = values[0] > 0 && values.length > 2 &&
+    values.at(-1) - values.at(-2) >= 4 * (values[1] - values[0]);
+  return {title, of, values, log, bytes, text: bytes ? bytesText : numberText};
+}
+
+// Undefined if no run has any of its figures.
+function plotOf(chart, candidates = cases.filter((entry) => chart.cases.test(entry.name))) {
+  const good = candidates.filter(goodCell);
+  if (good.length === 0) return undefined;
+  const y = chart.y ?? commonestQuantity(good);
+  const entries = good.filter((entry) =>
+    hasValue(entry, y) && (!chart.x || isNumber(entry.axes.get(chart.x))));
+  if (entries.length === 0) return undefined;
+  const labelOf = chart.label ? (entry) => fillLabel(chart.label, entry)
+                              : labelByWhatVaries(entries, chart.x);
+  const plot = {...chart, y, entries, labelOf, wanted: candidates.length};
+  if (chart.kind) return plot;
+  if (chart.x) {
+    const lines = [...groupBy(entries, labelOf)].slice(0, MOST_LINES);
+    plot.entries = lines.flatMap(([, points]) => points);
+    plot.x = xAxis(chart.x, plot.entries);
+    const spaces = lines.map(([label]) => SPACE_STYLES.indexOf(label.split(" ").at(-1)));
+    const bySpace = !spaces.includes(-1) && unique(spaces).length === lines.length;
+    plot.lines = lines.map(([label, points], place) =>
+      ({label, style: bySpace ? spaces[place] : place,
+        points: points.sort((a, b) => plot.x.of(a) - plot.x.of(b))}));
+    const values = allValues(plot.entries, y);
+    plot.log = spansDecades(values, chart.log ? 0.5 : 2);
+  } else {
+    plot.entries = entries.slice(0, MOST_BARS);
+  }
+  return {...plot, kind: chart.x ? "lines" : "bars"};
+}
+
+// Lines along the numeric axis that has the most values, if they come out long enough; else bars.
+function automaticPlot(title, candidates, y) {
+  const entries = candidates.filter((entry) => goodCell(entry) && (!y || hasValue(entry, y)));
+  const along = (axis) => entries.filter((entry) => isNumber(entry.axes.get(axis)));
+  const [x] = axisNames(entries.slice(0, 1000)).slice(0, 32)
+    .map((axis) => ({axis, points: along(axis), steps: valuesOn(along(axis), axis).length}))
+    .filter(({axis, points, steps}) => steps >= 3 && 2 * points.length > entries.length &&
+      points.length >= 3 * groupBy(points, labelByWhatVaries(points, axis)).size)
+    .sort((a, b) => b.steps - a.steps);
+  return plotOf({title, x: x?.axis, y}, candidates);
+}

@@ -1,0 +1,28 @@
+// The HTML report. This side gathers the data; the script in src/page/ lays it out.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "findings/findings.hpp"
+#include "results/run.hpp"
+
+namespace warpgauge::report {
+
+struct Page {
+  static constexpr std::size_t kMaxFiles = 8;  // as many as there are colours to tell apart
+  static constexpr std::size_t kMaxCases = 20'000;
+
+  std::vector<Run> runs;
+  std::vector<std::vector<findings::Finding>> findings;  // per run; none for a foreign file
+  std::string note;
+};
+
+// Throws std::runtime_error for a file that cannot be read, and beyond a limit.
+Page read_page(const std::vector<std::filesystem::path>& files);
+
+std::string render(const Page& page, std::string_view chart_library);
+
+}  // namespace warpgauge::report
