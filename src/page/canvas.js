@@ -14,13 +14,15 @@ function baseOptions() {
   return {animation: false, maintainAspectRatio: false, plugins: {legend: {display: false}}};
 }
 
+// `tickValues(width)` takes over the choice of ticks.
 function axisOptions(title, text, tickValues) {
   return {
     title: {display: true, text: title},
     grid: {color: cssColour("grid")},
-    ticks: {callback: (value) => text(value), maxRotation: 0, autoSkipPadding: 10, maxTicksLimit: 12},
+    ticks: {callback: (value) => text(value), maxRotation: 0, autoSkip: !tickValues,
+            autoSkipPadding: 10, maxTicksLimit: tickValues ? 40 : 8},
     afterBuildTicks: (axis) => {
-      if (tickValues) axis.ticks = tickValues.map((value) => ({value}));
+      if (tickValues) axis.ticks = tickValues(axis.chart.width).map((value) => ({value}));
     },
   };
 }
@@ -36,14 +38,21 @@ function logTicks(values) {
   return ticks.filter((_, i) => !(ticks[i + 1] <= low) && !(ticks[i - 1] >= high));
 }
 
-// The measured values where they are few; else powers of four, or the library's choice.
-function xTicks({values, log}) {
-  if (values.length <= 9) return values;
-  if (!log) return undefined;
-  if (values.every((value) => Number.isInteger(Math.log10(value)))) return values;
+// Measured values, or in a long sweep the powers of four, as far as their labels have room.
+function xTicks({values, log, text}, width) {
   const powers = Array.from({length: 32}, (_, i) => 4 ** i)
     .filter((power) => power >= values[0] && power <= values.at(-1));
-  return powers.length > 2 ? powers : values;
+  const place = log ? Math.log : (value) => value;
+  const pixels = (width - 80) / (place(values.at(-1)) - place(values[0]));
+  const room = (a, b) => 4 * (text(a).length + text(b).length) + 8;
+  const ticks = [];
+  for (const value of values.length > 12 && powers.length > 2 ? powers : values) {
+    const last = ticks.at(-1);
+    if (last === undefined || pixels * (place(value) - place(last)) >= room(last, value)) {
+      ticks.push(value);
+    }
+  }
+  return ticks;
 }
 
 // The axis of the quantity; it also reaches the `marked` values.
@@ -53,12 +62,16 @@ function valueScale(plot, marked = []) {
   if (!plot.log) {
     const most = Math.max(...values);
     const scale = {...axisOptions(title, tick), beginAtZero: true, suggestedMax: most};
-    scale.ticks.maxTicksLimit = 8;
     if (tick === bytesText && most > 8) scale.ticks.stepSize = 2 ** Math.ceil(Math.log2(most / 6));
     return scale;
   }
-  const ticks = logTicks(values);
-  return {...axisOptions(`${title} (log scale)`, tick, ticks), type: "logarithmic",
+  // A bar needs room below the least value.
+  const ticks = logTicks(plot.lines ? values : [...values, Math.min(...values) / 2]);
+  const thinned = (width) => {
+    const every = Math.ceil(ticks.length / (plot.lines ? 11 : width / 130));
+    return ticks.filter((_, i) => i % every === 0);
+  };
+  return {...axisOptions(`${title} (log scale)`, tick, thinned), type: "logarithmic",
           min: ticks[0], max: ticks.at(-1)};
 }
 
@@ -141,9 +154,10 @@ function linesConfig(plot) {
   const options = baseOptions();
   options.layout = {padding: {top: plot.levels ? 20 : 6, right: 6}};
   options.interaction = {mode: "nearest", axis: "x", intersect: false};
+  const ticks = log || values.length <= 12 ? (width) => xTicks(plot.x, width) : undefined;
   options.scales = {
-    x: {...axisOptions(title, text, xTicks(plot.x)), type: log ? "logarithmic" : "linear",
-        min: values[0], max: values.at(-1)},
+    x: {...axisOptions(title, text, ticks),
+        type: log ? "logarithmic" : "linear", min: values[0], max: values.at(-1)},
     y: valueScale(plot, plot.peak ? runs.map(peakOf).filter(Boolean) : []),
   };
   options.plugins.tooltip = {usePointStyle: true, callbacks: {

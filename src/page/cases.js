@@ -7,7 +7,9 @@ const STATE_NAMES = {skipped: "skipped", zero_time: "no time", error: "failed",
 
 const firstCell = (entry) => entry.cells.find(Boolean);
 const firstRecord = (entry) => entry.cells.find((cell) => cell?.record)?.record;
-const hasProblem = (cell) => cell && (!cell.ran || cell.record?.warnings.length > 0);
+const whyIncomparable = (entry) => entry.notes.filter((note) => /^\[\d\] not compared: /.test(note));
+const hasProblem = (entry) => whyIncomparable(entry).length > 0 ||
+  entry.cells.some((cell) => cell && (!cell.ran || cell.record?.warnings.length > 0));
 
 function resultColumn(run) {
   const value = (entry) => valueOf(entry, run, mainQuantity(goodCell(entry) ?? firstCell(entry)));
@@ -20,7 +22,7 @@ function resultColumn(run) {
     return [warnings && el("b.bad", {title: warnings}, "⚠ "),
       cell.state === "untimed" ? "observed" : value(entry) !== undefined && quantity.text(value(entry))];
   };
-  return {title: overlaid ? runName(run) : "Result", value, show};
+  return {title: overlaid ? runName(run) : run.device ? "Result" : "Time", value, show};
 }
 
 // With several runs, each mark is the worst of them.
@@ -98,7 +100,7 @@ function caseRow(entry, columns) {
   const opener = el("button.name", {click, "aria-expanded": false},
     entry.name.split(/(?=\/)/).map((segment) => [segment, el("wbr")]));
   const remarks = [...entry.cells.filter((cell) => cell && !cell.ran).map((cell) => cell.message),
-                   ...entry.notes.filter((note) => note.includes("not compared: "))];
+                   ...whyIncomparable(entry)];
   const row = el("tr", el("th", {scope: "row"}, opener, unique(remarks).map((text) => el("small", text))),
     columns.map((column) => el(column.minor ? "td.minor" : "td", column.show(entry))));
   return row;
@@ -113,7 +115,7 @@ const caseTable = {
     const matches = (name) => terms.every((term) =>
       (term.startsWith("-") ? !name.includes(term.slice(1)) : name.includes(term)));
     const found = (this.cited?.cited ?? cases).filter((entry) => matches(entry.name.toLowerCase()) &&
-      (!this.problems.checked || entry.cells.some(hasProblem)));
+      (!this.problems.checked || hasProblem(entry)));
     const key = (entry) => this.order.sign * (this.order.column.value(entry) ?? NaN) || -Number.MAX_VALUE;
     return this.order ? found.sort((a, b) => key(b) - key(a)) : found;
   },
@@ -165,7 +167,7 @@ const caseTable = {
     };
     this.refresh();
     return section("cases", "All cases", el("div.card",
-      el("div.filters", this.search, el("label", this.problems, " Failed, skipped or warned"), this.status),
+      el("div.filters", this.search, el("label", this.problems, " Only problems"), this.status),
       el("p.aside", "Open a case for all its facts. ",
         overlaid && `A time ratio is per unit of work, against ${runs[0].label}: below 1 is faster. `,
         runs.some((run) => run.device) && ["The proofs are output, placement, code, physics and " +

@@ -2,9 +2,11 @@
 //
 //   cases   a pattern for the names of the cases
 //   x       the axis that a line runs along; without one, each case is a bar
+//   xTitle  its title, where AXES has another
 //   label   the name of a line or a bar, with {axis} for a value; by default the axes that vary
 //   y       the quantity; by default the one that the cases are best judged by
 //   log     a logarithmic y axis
+//   peak    marks DRAM's peak; `levels` marks where each cache ends
 //   kind    "map" or "observations", which are tables
 
 const FINDING_CHARTS = new Map(Object.entries({
@@ -75,6 +77,13 @@ const HIERARCHY_CHARTS = [
    levels: true},
   {title: "Bandwidth over footprint", cases: /^curve\/op:(read|write)\//, x: "kib", label: "{op}",
    y: BANDWIDTH, log: true, levels: true, peak: true},
+];
+
+const HIERARCHY_DETAIL_CHARTS = [
+  {title: "Latency of each path", cases: /^latency\//},
+  {title: "DRAM, against NVIDIA's routines", cases: /^dram\//},
+  {title: "Latency by stride: sector and line", cases: /^granule\//, x: "stride",
+   xTitle: "stride, in bytes"},
 ];
 
 // `bytes` is the size of the axis's unit.

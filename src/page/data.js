@@ -18,9 +18,9 @@ function axesOf(segments) {
 
 for (const entry of cases) {
   const [family, ...segments] = entry.name.split("/");
-  const ours = entry.cells.some((cell) => cell?.record);
+  entry.ours = entry.cells.some((cell) => cell?.record);
   entry.family = family;
-  entry.axes = axesOf(segments.filter((segment) => ours || !RUN_SETTING.test(segment)));
+  entry.axes = axesOf(segments.filter((segment) => entry.ours || !RUN_SETTING.test(segment)));
   for (const cell of entry.cells.filter(Boolean)) {
     cell.counters = new Map(cell.counters);
     cell.observations = new Map(Object.entries(cell.record?.observations ?? {}));
@@ -33,7 +33,9 @@ runs.forEach((run, index) => {
   run.findings = new Map(run.findings.map((finding) => [finding.id, finding]));
 });
 
-const caseNamed = new Map(cases.map((entry) => [entry.name, entry]));
+// Another program's "latency/..." is not ours.
+const ownCases = cases.filter((entry) => entry.ours);
+const caseNamed = new Map(ownCases.map((entry) => [entry.name, entry]));
 const goodCell = (entry) => entry.cells.find((cell) => cell?.ran);
 
 // Undefined unless the case went well in that run: a figure that failed its proof is not shown.

@@ -15,6 +15,7 @@ function quantitiesOf(entries) {
 function familyCard([title, entries]) {
   const quantities = quantitiesOf(entries)
     .filter((y) => entries.some((entry) => hasValue(entry, y)));
+  if (quantities.length === 0) return undefined;
   const card = el("div.card");
   const show = (y) => card.replaceChildren(figure(automaticPlot(title, entries, y), choice));
   const change = () => {
@@ -25,21 +26,20 @@ function familyCard([title, entries]) {
   };
   const choice = quantities.length > 1 &&
     el("select", {change, "aria-label": "Quantity"}, quantities.map((y) => el("option", y.title)));
-  if (quantities.length === 0) return undefined;
   show(quantities[0]);
   return card;
 }
 
 function familiesSection() {
   const title = familiesShown.size > 0 ? "Other families" : "Families";
-  const families = groupBy(cases.filter((entry) => !familiesShown.has(entry.family)),
+  const families = groupBy(cases.filter((entry) => !entry.ours || !familiesShown.has(entry.family)),
     (entry) => entry.family);
   // One bar is no chart, so benchmarks that stand alone share one.
   const alone = [...families.values()].filter((entries) => entries.length === 1).flat();
   const charts = [...families].filter(([, entries]) => entries.length > 1);
   for (const [, entries] of groupBy(alone.filter(goodCell),
     (entry) => mainQuantity(goodCell(entry)).title)) {
-    charts.push([entries.length > 1 ? "Families of one case" : entries[0].family, entries]);
+    charts.push([entries.length > 1 ? "Single cases" : entries[0].family, entries]);
   }
   const drawable = charts.filter(([, entries]) => entries.some(goodCell));
   return drawable.length > 0 && section("families", title,

@@ -92,6 +92,9 @@ function figureBody(plot) {
           folded("Numbers", () => numbersTable(plot), open)];
 }
 
+const figuresOf = (charts) =>
+  charts.map((chart) => plotOf(chart)).filter(Boolean).map((plot) => figure(plot));
+
 // The families that some figure shows; the others get a chart of their own.
 const familiesShown = new Set();
 
@@ -99,5 +102,5 @@ function figure(plot, control) {
   for (const entry of plot.entries) familiesShown.add(entry.family);
   return el("figure", el("figcaption", el("span", plot.title), control), figureBody(plot),
     plot.entries.length < plot.wanted && el("p.aside",
-      `This shows ${plot.entries.length} of ${plural(plot.wanted, "case")}; the table has all.`));
+      `This shows ${wholeNumber.format(plot.entries.length)} of ${plural(plot.wanted, "case")}; the table has all.`));
 }

@@ -7,7 +7,8 @@ const withCode = (text) =>
 function perRun(findings, textOf, selector) {
   const groups = groupBy(findings.filter(textOf), textOf);
   return [...groups].map(([text, same]) => el(selector,
-    overlaid && same.length < runs.length && same.map(({run}) => [runName(run), " "]),
+    overlaid && same.length < runs.length && 
+      [same.map(({run}, i) => [i > 0 && ", ", runName(run)]), ": "],
     withCode(text)));
 }
 

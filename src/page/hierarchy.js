@@ -92,11 +92,14 @@ function briefFinding(question) {
 
 function hierarchySection() {
   const table = levelsTable(runs.filter((run) => run.device));
-  const plots = HIERARCHY_CHARTS.map((chart) => plotOf(chart)).filter(Boolean);
-  const answered = questions.filter(({id, answers}) => HIERARCHY_FINDING.test(id) && answers.length);
-  if (!table && plots.length === 0 && answered.length === 0) return undefined;
-  return section("hierarchy", "The hierarchy at a glance",
-    el("div.card", table, plots.length > 0 && el("div.pair", plots.map((plot) => figure(plot)))),
-    answered.length > 0 && el("div.card", el("h3", "Each level in detail"),
-      el("div.briefs", answered.map(briefFinding))));
+  if (table) familiesShown.add("bandwidth");
+  const curves = figuresOf(HIERARCHY_CHARTS);
+  const details = figuresOf(HIERARCHY_DETAIL_CHARTS);
+  const briefs = questions.filter(({id, answers}) => HIERARCHY_FINDING.test(id) && answers.length)
+    .map(briefFinding);
+  const cards = [
+    (table || curves.length > 0) && el("div.card", table, el("div.pair", curves)),
+    briefs.length + details.length > 0 && el("div.card", el("h3", "Each level in detail"),
+      el("div.briefs", briefs), el("div.row", details))];
+  return cards.some(Boolean) && section("hierarchy", "The hierarchy at a glance", cards);
 }

@@ -7,37 +7,39 @@ function runLine(run) {
        `CUDA ${build.cuda}`, `driver ${build.driver}`]
     : [run.num_cpus && `${run.num_cpus} CPUs`, run.mhz_per_cpu && `${run.mhz_per_cpu} MHz`];
   const count = cases.filter((entry) => entry.cells[run.index]).length;
-  return el("p.aside", overlaid && [runName(run), " "],
+  return el("p.aside", overlaid && [runName(run), " · "],
     [...facts, plural(count, "case"), run.date?.slice(0, 10), run.file].filter(Boolean).join(" · "));
 }
 
 function notices() {
+  const link = (count) =>
+    el("a", {href: "#cases", click: () => caseTable.showCited(undefined, true)}, plural(count, "case"));
+  const unlike = cases.filter((entry) => whyIncomparable(entry).length > 0).length;
   const ofRun = (run) => {
     const failed = cases.filter((entry) => entry.cells[run.index]?.failed).length;
     return [
       !run.complete && `${run.file} is incomplete: the run was cut short.`,
-      failed > 0 && [
-        el("a", {href: "#cases", click: () => caseTable.showCited(undefined, true)}, plural(failed, "case")),
-        ` failed in ${run.file}. The charts and answers leave failed cases out.`]];
+      failed > 0 && [link(failed), ` failed in ${run.file}. Charts and answers leave failures out.`]];
   };
   return [report.note, ...runs.flatMap(ofRun),
+    unlike > 0 && ["The files did different work in ", link(unlike), ", whose figures do not compare."],
     !hasChartLibrary && "This page has tables in place of charts, because warpgauge was built " +
       "without Chart.js. Install libjs-chart.js, build again and write the report anew.",
   ].filter(Boolean).map((text) => el("p.notice", text));
 }
 
-const title = overlaid || !runs[0].device?.name
+const pageTitle = overlaid || !runs[0].device?.name
   ? runs.map((run) => run.label).join(" vs ") : runs[0].device.name;
 // In this order: the families are those that the sections before them have not shown.
 const sections = [["Hierarchy", hierarchySection()], ["Findings", findingsSection()],
                   ["Families", familiesSection()], ["Cases", caseTable.section()]]
   .filter(([, node]) => node);
 
-document.title = `${title} · warpgauge`;
+document.title = `${pageTitle} · warpgauge`;
 document.querySelector("main").replaceWith(
   el("nav", el("div", el("b", "warpgauge"),
     sections.map(([name, node]) => el("a", {href: `#${node.id}`}, name)))),
-  el("main", el("header", el("h1", title), runs.map(runLine), notices()),
+  el("main", el("header", el("h1", pageTitle), runs.map(runLine), notices()),
     sections.slice(0, -1).map(([, node]) => node), unansweredList(), sections.at(-1)[1],
     el("footer.aside", `Written by warpgauge ${report.version}. Figures are medians; GB/s is 10⁹ bytes a second.`,
       hasChartLibrary && ` Charts by Chart.js ${Chart.version}, under the MIT licence.`)));

@@ -3,7 +3,7 @@
 const MOST_LINES = 8;
 const MOST_BARS = 32;
 
-const isNumber = (text) => /^-?\d+(\.\d+)?$/.test(text ?? "");
+const isNumber = (text) => /^-?\d{1,20}(\.\d+)?$/.test(text ?? "");
 const axisNames = (entries) => unique(entries.flatMap((entry) => [...entry.axes.keys()]));
 const valuesOn = (entries, axis) => unique(entries.map((entry) => entry.axes.get(axis)));
 
@@ -22,18 +22,21 @@ function fillLabel(template, entry) {
 }
 
 function labelByWhatVaries(entries, x) {
-  const varying = axisNames(entries).filter((axis) => axis !== x && valuesOn(entries, axis).length > 1);
+  const settings = groupBy(entries.flatMap((entry) => [...entry.axes]), ([axis]) => axis);
+  const varying = new Set([...settings].filter(([axis, set]) => axis !== x &&
+    (set.length < entries.length || set.some(([, value]) => value !== set[0][1]))).map(([axis]) => axis));
   const manyFamilies = entries.some((entry) => entry.family !== entries[0].family);
   const part = (entry, axis) => {
     const value = valueName(entry, axis);
     const bytes = AXES.get(axis)?.bytes;
     if (bytes && isNumber(value)) return bytesText(value * bytes);
-    const needsName = /^(-?[\d.]+|yes|no|on|off)$/.test(value) && !axis.startsWith("argument ");
+    const needsName = /^(-?[\d.]+|yes|no|on|off)$/.test(value);
+    if (axis.startsWith("argument ")) return needsName && x ? `${axis} = ${value}` : value;
     return needsName ? `${words(axis)} ${value}` : value;
   };
   return (entry) => [
     ...manyFamilies ? [entry.family] : [],
-    ...varying.filter((axis) => entry.axes.has(axis)).map((axis) => part(entry, axis)),
+    ...[...entry.axes.keys()].filter((axis) => varying.has(axis)).map((axis) => part(entry, axis)),
   ].join(", ");
 }
 
@@ -48,18 +51,18 @@ const spansDecades = (values, decades) =>
 const allValues = (entries, y) =>
   entries.flatMap((entry) => runs.map((run) => valueOf(entry, run, y))).filter(Number.isFinite);
 
-function xAxis(name, entries) {
+function xAxis({x: name, xTitle}, entries) {
   const {title = words(name), bytes} = AXES.get(name) ?? {};
   const of = (entry) => Number(entry.axes.get(name)) * (bytes ?? 1);
   const values = unique(entries.map(of)).sort((a, b) => a - b);
   // Logarithmic where the steps grow, as they do in a sweep that doubles.
   const log = values[0] > 0 && values.length > 2 &&
     values.at(-1) - values.at(-2) >= 4 * (values[1] - values[0]);
-  return {title, of, values, log, bytes, text: bytes ? bytesText : numberText};
+  return {title: xTitle ?? title, of, values, log, text: bytes ? bytesText : numberText};
 }
 
 // Undefined if no run has any of its figures.
-function plotOf(chart, candidates = cases.filter((entry) => chart.cases.test(entry.name))) {
+function plotOf(chart, candidates = ownCases.filter((entry) => chart.cases.test(entry.name))) {
   const good = candidates.filter(goodCell);
   if (good.length === 0) return undefined;
   const y = chart.y ?? commonestQuantity(good);
@@ -73,16 +76,18 @@ function plotOf(chart, candidates = cases.filter((entry) => chart.cases.test(ent
   if (chart.x) {
     const lines = [...groupBy(entries, labelOf)].slice(0, MOST_LINES);
     plot.entries = lines.flatMap(([, points]) => points);
-    plot.x = xAxis(chart.x, plot.entries);
+    plot.x = xAxis(chart, plot.entries);
     const spaces = lines.map(([label]) => SPACE_STYLES.indexOf(label.split(" ").at(-1)));
     const bySpace = !spaces.includes(-1) && unique(spaces).length === lines.length;
     plot.lines = lines.map(([label, points], place) =>
       ({label, style: bySpace ? spaces[place] : place,
         points: points.sort((a, b) => plot.x.of(a) - plot.x.of(b))}));
-    const values = allValues(plot.entries, y);
-    plot.log = spansDecades(values, chart.log ? 0.5 : 2);
+    // Over a logarithmic x, a linear y would make a time that grows in step look explosive.
+    const wantsLog = chart.log ?? (y === TIME && plot.x.log);
+    plot.log = spansDecades(allValues(plot.entries, y), wantsLog ? 0.5 : 2);
   } else {
     plot.entries = entries.slice(0, MOST_BARS);
+    plot.log = spansDecades(allValues(plot.entries, y), 3);
   }
   return {...plot, kind: chart.x ? "lines" : "bars"};
 }

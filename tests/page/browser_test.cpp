@@ -1,0 +1,139 @@
+// The page as a reader gets it.
+#include "page/browser.hpp"
+
+#include <cstdlib>
+
+#include <gtest/gtest.h>
+
+#include "page/assets.hpp"
+#include "page/pages.hpp"
+#include "report/page_report.hpp"
+#include "support/sample_result.hpp"
+
+namespace warpgauge::test {
+namespace {
+
+class InBrowser : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (has_chromium() && *page::chart_library() != '\0') return;
+    ASSERT_EQ(std::getenv("WARPGAUGE_REQUIRE_BROWSER"), nullptr) << "no Chromium, or no Chart.js";
+    GTEST_SKIP() << "needs Chromium, and a build with Chart.js";
+  }
+
+  Folder folder_;
+};
+
+TEST_F(InBrowser, EveryFindingOfTwoRecordingsHasItsAnswerAndItsFigure) {
+  const Visit page =
+      visit(page_of({kH100, kH200}),
+            "for (const fold of document.querySelectorAll('.brief')) fold.open = true;"
+            "document.querySelector('#per-thread-lists a').click()");
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("bare "), Strings{});
+  for (const findings::Finding& finding : findings::explain(read_result(kH100))) {
+    if (!finding.answer) continue;
+    std::string sentence = finding.answer->sentences.front();
+    std::erase(sentence, '`');
+    EXPECT_TRUE(page.shows(sentence)) << finding.id;
+  }
+  EXPECT_EQ(page.lines("chart spill-cost: drawn line").size(), 2);
+  EXPECT_EQ(page.lines("chart prefetch-gain: drawn bar").size(), 1);
+  EXPECT_EQ(page.lines("row "),
+            (Strings{"lists/layout:rows", "lists/layout:columns", "lists/layout:texture"}));
+}
+
+TEST_F(InBrowser, OwnFamiliesAreChartedWithoutTheirFailuresInTheDark) {
+  CaseRecord wrong = measured_case("own/size:8", {1e3});
+  wrong.proofs.output = Verdict::failed;
+  const Result result =
+      result_of({measured_case("own/size:4", {4e6}), measured_case("own/size:1", {1e6}),
+                 measured_case("own/size:2", {2e6}), wrong,
+                 measured_case("dram/op:read/impl:tuned", {625e3})});
+  const Visit page = visit(page_of({folder_.write("own.json", to_json(result))}),
+                           "document.querySelector('.notice a').click();"
+                           "document.querySelector('.name').click()",
+                           {"--force-dark-mode", "--window-size=500,900"});
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("chart families: drawn line "), Strings{"1000 500 250"});
+  EXPECT_TRUE(page.shows("1,600 GB/s 80.0% of peak"));
+  EXPECT_TRUE(page.shows("1 case failed in own.json"));
+  EXPECT_EQ(page.lines("row "), Strings{"own/size:8"});
+  EXPECT_TRUE(page.shows("kernel: registers 24"));
+}
+
+TEST_F(InBrowser, AFindingWithNoChartOfItsOwnGetsOneFromItsCases) {
+  const Result result =
+      result_of({measured_case("own/way:a", {1e6}), measured_case("own/way:b", {2e6}),
+                 measured_case("own/way:uncited", {4e6})});
+  report::Page contents = report::read_page({folder_.write("own.json", to_json(result))});
+  contents.findings[0].push_back({.id = "new",
+                                  .question = "Which way?",
+                                  .answer = findings::Answer{{"The first."}, "Take it."},
+                                  .cases = {"own/way:a", "own/way:b"}});
+  const Visit page = visit(report::render(contents, page::chart_library()));
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("chart "), Strings{"new: drawn bar 1000 500"});
+  EXPECT_TRUE(page.shows("Which way? The first. What to do Take it."));
+}
+
+TEST_F(InBrowser, ForeignFilesGetAChartPerFamilyAndATableThatFilters) {
+  const auto file = [&](const std::string& name, int scale) {
+    return folder_.write(name, foreign_file({{"Sort/8/real_time", 10 * scale},
+                                             {"Sort/64/real_time", 20 * scale},
+                                             {"Sort/512/real_time", 30 * scale},
+                                             {"Hash/crc", 4 * scale},
+                                             {"Hash/sha", 5 * scale},
+                                             {"Open", 6 * scale},
+                                             {"Close", 7 * scale}}));
+  };
+  const Visit page = visit(page_of({file("old.json", 1), file("new.json", 2)}),
+                           "const box = document.querySelector('[type=search]');"
+                           "box.value = 'sort -64'; box.dispatchEvent(new Event('input'));"
+                           "document.querySelector('.cases thead button').click()");
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("chart families: drawn "),
+            (Strings{"line 10 20 30 | 20 40 60", "bar 4 5 | 8 10", "bar 6 7 | 12 14"}));
+  EXPECT_EQ(page.lines("row "), (Strings{"Sort/512/real_time", "Sort/8/real_time"}));
+  EXPECT_TRUE(page.shows("30 ns 60 ns 2.00×"));
+}
+
+TEST_F(InBrowser, TextStaysText) {
+  const std::string markup = "<!--<script></script><img src=x onerror=console.log(1)>{{library}}";
+  Result result = result_of({measured_case(markup, {1e6}), measured_case("__proto__", {1e6})});
+  result.device.name = "GPU " + markup;
+  const Visit page =
+      visit(page_of({folder_.write("caf\xE9.json", to_json(result)), "--note", "Note " + markup}));
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("row "), (Strings{markup, "__proto__"}));
+  EXPECT_TRUE(page.shows("GPU " + markup));
+  EXPECT_TRUE(page.shows("Note " + markup));
+  EXPECT_TRUE(page.shows("caf\uFFFD.json"));
+}
+
+TEST_F(InBrowser, WithoutTheLibraryThePageHasTablesAndSaysWhy) {
+  const std::string input = folder_.write("a.json", foreign_file({{"A/x", 12}, {"A/y", 34}}));
+  const Visit page = visit(report::render(report::read_page({input}), ""));
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("chart "), Strings{});
+  EXPECT_TRUE(page.shows("built without Chart.js"));
+  EXPECT_TRUE(page.shows("time x 12 ns y 34 ns"));
+}
+
+TEST_F(InBrowser, EachCheckCatchesItsFault) {
+  std::string html = page_of({folder_.write("a.json", foreign_file({{"A", 1}}))});
+  // The page's own policy would stop the request; the browser's resolver still does.
+  const std::string policy = "Content-Security-Policy";
+  html.replace(html.find(policy), policy.size(), "nothing");
+  const Visit page = visit(html + R"(<img src="http://planted.invalid/"><hr width="3000">)",
+                           "const chart = Chart.getChart(document.querySelector('canvas'));"
+                           "chart.data.datasets[0].data = [null]; chart.hide(0); planted();");
+  EXPECT_EQ(page.requests, Strings{"http://planted.invalid/"});
+  ASSERT_EQ(page.console.size(), 1);
+  EXPECT_PRED2(holds, page.console[0], "planted is not defined");
+  EXPECT_EQ(page.faults(), (Strings{page.console[0], page.requests.at(0), "chart families: blank",
+                                    "overflow true"}));
+}
+
+}  // namespace
+}  // namespace warpgauge::test
