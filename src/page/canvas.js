@@ -107,7 +107,7 @@ const levelBands = {
       const right = bytes ? pixel(bytes) : area.right;
       ctx.fillStyle = cssColour("band");
       if (place % 2 === 0) ctx.fillRect(left, area.top, right - left, area.height);
-      if (right - left > 24) drawText(ctx, name, (left + right) / 2, area.top - 9, "center", "text");
+      if (right - left > 6 * name.length) drawText(ctx, name, (left + right) / 2, area.top - 9, "center", "text");
       left = right;
     });
     const drawn = levelEnds(first).map(({bytes}) => bytes);
@@ -131,7 +131,7 @@ const peakRules = {
       drawRule(ctx, [area.left, y], [area.right, y], DASHES[run.index]);
       if (labelled.some((other) => Math.abs(other - y) < 13)) continue;
       labelled.push(y);
-      drawText(ctx, `DRAM peak ${numberText(peakOf(run))}`, area.left + 5, y + 9, "left");
+      drawText(ctx, `DRAM peak ${numberText(peakOf(run))}`, area.left + 5, y - 8, "left");
     }
   },
 };
@@ -152,7 +152,7 @@ function linesConfig(plot) {
   })).filter(({data}) => data.length > 0);
   const {title, text, values, log} = plot.x;
   const options = baseOptions();
-  options.layout = {padding: {top: plot.levels ? 20 : 6, right: 6}};
+  options.layout = {padding: {top: plot.levels || plot.peak ? 20 : 6, right: 6}};
   options.interaction = {mode: "nearest", axis: "x", intersect: false};
   const ticks = log || values.length <= 12 ? (width) => xTicks(plot.x, width) : undefined;
   options.scales = {

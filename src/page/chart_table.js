@@ -69,6 +69,34 @@ const FINDING_CHARTS = new Map(Object.entries({
   "per-thread-lists": [{title: "Walking a list per thread, by layout", cases: /^lists\//}],
   "broadcast-read": [{
     title: "All threads read one sequence", cases: /^broadcast\//, x: "kib", label: "{from}"}],
+  "carveout-cost": [{
+    title: "Latency over footprint, by shared memory's carve-out",
+    cases: /^carveout\//, x: "kib", label: "{shared_percent}% for shared memory"}],
+  "tlb-reach": [{
+    title: "Latency of an L2 hit", cases: /^tlb\//, x: "mib", xTitle: "span of the addresses"}],
+  "loaded-latency": [
+    {title: "DRAM's latency under load", cases: /^loaded\//, x: "warps", y: CYCLES},
+    {title: "The bandwidth of that load", cases: /^loaded\//, x: "warps", y: BANDWIDTH, peak: true}],
+  "cache-hints": [{
+    title: "Reading a table beside a stream, by the stream's loads",
+    cases: /^hints\//, label: "table in {table}, {stream}"}],
+  "l2-persistence": [{
+    title: "Reading a table beside a stream",
+    cases: /^persistence\//, x: "l2_percent", label: "window {window}"}],
+  "cluster-memory": [
+    {title: "Latency of shared memory in a cluster",
+     cases: /^cluster\/op:latency\//, label: "{from} block"},
+    {title: "Reading the next block's shared memory",
+     cases: /^cluster\/op:read\//, label: "cluster of {blocks}"}],
+  "tma-copy": [{
+    title: "Filling shared memory with bulk copies",
+    cases: /^tma\/op:read\//, x: "bytes", xTitle: "size of a copy", label: "from {level}"}],
+  "atomic-contention": [{
+    title: "atomicAdd from all threads",
+    cases: /^atomics\//, x: "addresses", xTitle: "words that the threads share", log: true}],
+  "host-transfer": [{
+    title: "cudaMemcpyAsync", cases: /^host\//, x: "kib", xTitle: "size of the copy",
+    label: "to {to}, {memory}"}],
 }));
 
 // The findings about size, latency and bandwidth share these.
@@ -82,15 +110,17 @@ const HIERARCHY_CHARTS = [
 const HIERARCHY_DETAIL_CHARTS = [
   {title: "Latency of each path", cases: /^latency\//},
   {title: "DRAM, against NVIDIA's routines", cases: /^dram\//},
-  {title: "Latency by stride: sector and line", cases: /^granule\//, x: "stride",
+  {title: "Latency by stride: finding sector and line", cases: /^granule\//, x: "stride",
    xTitle: "stride, in bytes"},
 ];
 
 // `bytes` is the size of the axis's unit.
 const AXES = new Map(Object.entries({
   budget: {title: "register budget per thread"},
+  bytes: {title: "size", bytes: 1},
   distinct: {title: "distinct indices in a warp"},
   kib: {title: "footprint", bytes: 2 ** 10},
+  l2_percent: {title: "size of the table, in % of L2"},
   lookups: {title: "lookups per thread"},
   mib: {title: "footprint", bytes: 2 ** 20},
   stride: {title: "stride, in words"},
@@ -115,4 +145,6 @@ const VALUE_NAMES = new Map(Object.entries({
   "load:used": "load used at once",
   "rung:cp_async": "cp.async",
   "rung:tma": "TMA",
+  "table:l1": "L1",
+  "table:l2": "L2",
 }));

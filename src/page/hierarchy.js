@@ -20,11 +20,23 @@ const BANDWIDTH_CASES = {shared: ["bandwidth/level:shared", "banks/width:4/ways:
 const HIERARCHY_FINDING =
   /^((latency|size|bandwidth)-(shared|local|l1|l2|l2-far|dram|constant|texture)|(line|sector)-size)$/;
 
+// Where L2 has a far part: the largest footprint whose latency is closer to the near one's.
+function nearL2End(run) {
+  const [near, far] = [answerValue(run, "latency-l2"), answerValue(run, "latency-l2-far")];
+  if (!(far > 1.2 * near)) return undefined;
+  const {x, lines} = plotOf(HIERARCHY_CHARTS[0]);
+  const last = lines[0].points.findLast((entry) => valueOf(entry, run, CYCLES) < (near + far) / 2);
+  return last && x.of(last);
+}
+
+// The bands of a curve over footprint; the last has no end.
 function levelEnds(run) {
   const l1 = answerValue(run, "size-l1");
-  return [...l1 ? [{name: "L1", bytes: l1}] : [],
-          {name: l1 ? "L2" : "L1 and L2", bytes: answerValue(run, "size-l2") ?? run.device.l2_bytes},
-          {name: "DRAM"}];
+  const near = nearL2End(run);
+  return [l1 && {name: "L1", bytes: l1}, near && {name: "L2", bytes: near},
+          {name: near ? "far" : l1 ? "L2" : "L1 and L2",
+           bytes: answerValue(run, "size-l2") ?? run.device.l2_bytes},
+          {name: "DRAM"}].filter(Boolean);
 }
 
 function latencyOf(run, {id}) {
