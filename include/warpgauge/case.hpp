@@ -21,9 +21,10 @@ struct Work {
 
 // The parts of a GPU that have a known peak.
 enum class Level {
-  issue,  // instructions, counted per thread
-  l1,     // bytes through L1 and shared memory, which are one array
-  dram,   // bytes
+  issue,      // instructions, counted per thread
+  l1,         // bytes through L1 and shared memory, which are one array
+  dram,       // bytes
+  host_link,  // bytes, in one direction
 };
 
 // The least that one launch must ask of a level, however well the hardware does.
@@ -98,6 +99,13 @@ struct Probe {
 
 using Observations = std::map<std::string, double>;
 
+// Another kernel for a case's work, on the same buffers, and what must be true of it.
+struct Variant {
+  Launch launch;
+  Placement placement;
+  CodeExpectation code;
+};
+
 struct Case {
   std::vector<Launch> setup;        // run once, untimed
   Launch launch;                    // run many times: it must write the same output each time
@@ -111,11 +119,21 @@ struct Case {
   std::vector<Prediction> predictions;
   // The least part of a latency case's launch that its counted cycles must account for.
   double timed_share = 0.9;
-  // False for a case that sits on a cliff by design, so that its time can differ severalfold
-  // between processes. The gate does not judge that time.
+  // False for a case that sits on a cliff by design, or rests on the host, so that its time can
+  // differ severalfold between processes. The gate does not judge that time.
   bool steady = true;
   // If set, the case yields what this returns in place of a time. It must call `launch`.
   std::function<Observations(const Probe&)> observe;
+  std::vector<Variant> variants;  // that compete with the launch and its other shapes
+  // True where the call waits for the GPU, as a copy of pageable memory does. Its time then
+  // includes the host's.
+  bool launch_blocks = false;
+
+  void adopt(const Variant& variant) {
+    launch = variant.launch;
+    placement = variant.placement;
+    code = variant.code;
+  }
 };
 
 // Skips the case, with the message as the reason.
