@@ -96,18 +96,21 @@ function drawRule(context, from, to, dash) {
 }
 
 // A band for each level that a footprint fits in, and a rule where a further run's level ends.
-const levelBands = {
+const levelBands = (plot) => ({
   id: "levels",
   beforeDatasetsDraw({ctx, chartArea: area, scales}) {
     const pixel = (bytes) =>
       Math.max(area.left, Math.min(area.right, scales.x.getPixelForValue(bytes)));
-    const [first, ...others] = runs.filter((run) => run.device);
+    const [first, ...others] = plot.runs.filter((run) => run.device);
+    if (!first) return;
     let left = area.left;
     levelEnds(first).forEach(({name, bytes}, place) => {
       const right = bytes ? pixel(bytes) : area.right;
       ctx.fillStyle = cssColour("band");
       if (place % 2 === 0) ctx.fillRect(left, area.top, right - left, area.height);
-      if (right - left > 6 * name.length) drawText(ctx, name, (left + right) / 2, area.top - 9, "center", "text");
+      // A name wider than its band spills to the left, where the wide L2 band has room.
+      const middle = Math.min((left + right) / 2, right + 4 - 3.3 * name.length);
+      if (right - left > 8) drawText(ctx, name, middle, area.top - 9, "center", "text");
       left = right;
     });
     const drawn = levelEnds(first).map(({bytes}) => bytes);
@@ -118,23 +121,24 @@ const levelBands = {
       }
     }
   },
-};
+});
 
 const peakOf = (run) => run.device?.peak_dram_bytes_per_second / 1e9;
 
-const peakRules = {
+const peakRules = (plot) => ({
   id: "peak",
   beforeDatasetsDraw({ctx, chartArea: area, scales}) {
     const labelled = [];
-    for (const run of runs.filter(peakOf)) {
+    for (const run of plot.runs.filter(peakOf)) {
       const y = scales.y.getPixelForValue(peakOf(run));
       drawRule(ctx, [area.left, y], [area.right, y], DASHES[run.index]);
       if (labelled.some((other) => Math.abs(other - y) < 13)) continue;
       labelled.push(y);
-      drawText(ctx, `DRAM peak ${numberText(peakOf(run))}`, area.left + 5, y - 8, "left");
+      const figure = area.width > 350 ? numberText(peakOf(run)) : "";
+      drawText(ctx, `DRAM peak ${figure}`, area.left + 5, y - 8, "left");
     }
   },
-};
+});
 
 function linesConfig(plot) {
   const datasets = plot.lines.flatMap(({label, points, style: line}) => runs.map((run) => {
@@ -158,13 +162,13 @@ function linesConfig(plot) {
   options.scales = {
     x: {...axisOptions(title, text, ticks),
         type: log ? "logarithmic" : "linear", min: values[0], max: values.at(-1)},
-    y: valueScale(plot, plot.peak ? runs.map(peakOf).filter(Boolean) : []),
+    y: valueScale(plot, plot.peak ? plot.runs.map(peakOf).filter(Boolean) : []),
   };
   options.plugins.tooltip = {usePointStyle: true, callbacks: {
     title: ([{raw}]) => `${title}: ${text(raw.x)}`,
     label: ({dataset, raw}) => [dataset.label, plot.y.text(raw.y)].filter(Boolean).join(": "),
   }};
-  const plugins = [plot.levels && levelBands, plot.peak && peakRules].filter(Boolean);
+  const plugins = [plot.levels && levelBands(plot), plot.peak && peakRules(plot)].filter(Boolean);
   return {type: "line", data: {datasets}, options, plugins};
 }
 

@@ -155,7 +155,7 @@ const caseTable = {
     const input = () => this.refresh();
     this.columns = caseColumns();
     this.search = el("input", {input, type: "search", "aria-label": "Filter the cases",
-                               placeholder: "Filter by words in the name; -word leaves out"});
+                               placeholder: "Filter: word word -without"});
     this.problems = el("input", {input, type: "checkbox"});
     this.status = el("span.aside", {role: "status"});
     this.body = el("tbody");

@@ -111,7 +111,7 @@ const HIERARCHY_DETAIL_CHARTS = [
   {title: "Latency of each path", cases: /^latency\//},
   {title: "DRAM, against NVIDIA's routines", cases: /^dram\//},
   {title: "Latency by stride: finding sector and line", cases: /^granule\//, x: "stride",
-   xTitle: "stride, in bytes"},
+   xTitle: "stride, in bytes", y: {...CYCLES, better: undefined}},
 ];
 
 // `bytes` is the size of the axis's unit.

@@ -31,13 +31,11 @@ function dashSample(dash) {
 
 function legend(plot) {
   const manyLines = plot.lines?.length > 1;
-  const shown = runs.filter((run) =>
-    plot.entries.some((entry) => valueOf(entry, run, plot.y) !== undefined));
   return el("div.legend",
     manyLines && el("div", plot.lines.map(({label, style}) =>
       legendKey("line", style, colourOf(style),
         el("span.dash.marked", {"data-marker": MARKER_GLYPHS[style]}), label || "others"))),
-    overlaid && el("div", shown.map((run) =>
+    overlaid && el("div", plot.runs.map((run) =>
       legendKey("run", run.index, manyLines ? "--colour: var(--muted)" : colourOf(run.index),
         plot.lines ? dashSample(DASHES[run.index]) : el("span.glyph", "■"), run.label))),
     plot.y.better && el("small", `${plot.y.better} is better`));
@@ -77,7 +75,7 @@ function gainMap(plot, run) {
   const columnOf = (entry) => fillLabel(plot.column, entry);
   const columns = unique(plot.entries.map(columnOf));
   const rows = groupBy(plot.entries, (entry) => fillLabel(plot.row, entry));
-  return plot.entries.some(speed) && el("div.scroll", el("table.map",
+  return el("div.scroll", el("table.map",
     overlaid && el("caption", runName(run)),
     el("thead", el("tr", el("td"), columns.map((column) => el("th", column)))),
     el("tbody", [...rows].map(([row, entries]) => el("tr", el("th", {scope: "row"}, row),
@@ -85,7 +83,7 @@ function gainMap(plot, run) {
 }
 
 function figureBody(plot) {
-  if (plot.kind === "map") return runs.map((run) => gainMap(plot, run));
+  if (plot.kind === "map") return plot.runs.map((run) => gainMap(plot, run));
   if (plot.kind === "observations") return observationsTable(plot);
   const open = !hasChartLibrary && plot.entries.length <= MOST_BARS;
   return [hasChartLibrary && [legend(plot), canvasFor(plot)],

@@ -34,7 +34,7 @@ function levelEnds(run) {
   const l1 = answerValue(run, "size-l1");
   const near = nearL2End(run);
   return [l1 && {name: "L1", bytes: l1}, near && {name: "L2", bytes: near},
-          {name: near ? "far" : l1 ? "L2" : "L1 and L2",
+          {name: near ? "far L2" : l1 ? "L2" : "L1 and L2",
            bytes: answerValue(run, "size-l2") ?? run.device.l2_bytes},
           {name: "DRAM"}].filter(Boolean);
 }
@@ -54,7 +54,7 @@ function bandwidthOf(run, {id}) {
   // An L2 case is held against L1's peak, since L2 has no published one.
   const hasPeak = share > 0 && id !== "l2";
   return value > 0 && {value, peak: hasPeak ? value / share : value,
-                       remark: hasPeak && `${percentText(share)} of peak`};
+                       remark: hasPeak ? `${percentText(share)} of peak` : "peak unknown"};
 }
 
 // A column of bars on one scale; an outline reaches on to the peak.
@@ -109,9 +109,11 @@ function hierarchySection() {
   const details = figuresOf(HIERARCHY_DETAIL_CHARTS);
   const briefs = questions.filter(({id, answers}) => HIERARCHY_FINDING.test(id) && answers.length)
     .map(briefFinding);
+  const half = Math.ceil(briefs.length / 2);
   const cards = [
     (table || curves.length > 0) && el("div.card", table, el("div.pair", curves)),
     briefs.length + details.length > 0 && el("div.card", el("h3", "Each level in detail"),
-      el("div.briefs", briefs), el("div.row", details))];
+      el("div.pair", el("div", briefs.slice(0, half)), el("div", briefs.slice(half))),
+      el("div.row", details))];
   return cards.some(Boolean) && section("hierarchy", "The hierarchy at a glance", cards);
 }

@@ -71,7 +71,8 @@ function plotOf(chart, candidates = ownCases.filter((entry) => chart.cases.test(
   if (entries.length === 0) return undefined;
   const labelOf = chart.label ? (entry) => fillLabel(chart.label, entry)
                               : labelByWhatVaries(entries, chart.x);
-  const plot = {...chart, y, entries, labelOf, wanted: candidates.length};
+  const shown = runs.filter((run) => entries.some((entry) => valueOf(entry, run, y) !== undefined));
+  const plot = {...chart, y, entries, labelOf, runs: shown, wanted: candidates.length};
   if (chart.kind) return plot;
   if (chart.x) {
     const lines = [...groupBy(entries, labelOf)].slice(0, MOST_LINES);

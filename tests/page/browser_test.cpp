@@ -53,8 +53,9 @@ TEST_F(InBrowser, OwnFamiliesAreChartedWithoutTheirFailuresInTheDark) {
   const Visit page = visit(page_of({folder_.write("own.json", to_json(result))}),
                            "document.querySelector('.notice a').click();"
                            "document.querySelector('.name').click()",
-                           {"--force-dark-mode", "--window-size=500,900"});
+                           {"--blink-settings=preferredColorScheme=0", "--window-size=500,900"});
   EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("background "), Strings{"rgb(17, 20, 24)"});
   EXPECT_EQ(page.lines("chart families: drawn line "), Strings{"1000 500 250"});
   EXPECT_TRUE(page.shows("1,600 GB/s 80.0% of peak"));
   EXPECT_TRUE(page.shows("1 case failed in own.json"));

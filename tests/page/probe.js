@@ -20,6 +20,7 @@ addEventListener("load", () => {
       `chart ${canvas.closest("article, section").id}: ${seenOn(canvas)}`),
     ...all("article").map((card) => `${card.querySelector("figure") ? "shown" : "bare"} ${card.id}`),
     ...all(".cases .name").map((name) => `row ${name.textContent}`),
+    `background ${getComputedStyle(document.body).backgroundColor}`,
     `overflow ${document.documentElement.scrollWidth > innerWidth}`,
     `text ${document.body.innerText.replace(/\s+/g, " ")}`,
   ];
