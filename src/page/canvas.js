@@ -7,6 +7,9 @@ const cssColour = (name) => getComputedStyle(document.body).getPropertyValue(`--
 const MARKERS = ["circle", "rect", "triangle", "rectRot", "crossRot", "star", "cross", "rectRounded"];
 const DASHES = [[], [7, 4], [2, 3], [10, 3, 2, 3], [14, 5], [2, 7], [10, 3, 2, 3, 2, 3], [5, 9]];
 
+// In an overlay the first colours are the runs', so lines that stand for something else follow them.
+const lineColour = (style) => (style + (overlaid ? runs.length : 0)) % MARKERS.length;
+
 function baseOptions() {
   Chart.defaults.color = cssColour("muted");
   Chart.defaults.borderColor = cssColour("grid");
@@ -143,7 +146,7 @@ const peakRules = (plot) => ({
 function linesConfig(plot) {
   const datasets = plot.lines.flatMap(({label, points, style: line}) => runs.map((run) => {
     const style = plot.lines.length > 1 ? line : run.index;
-    const colour = cssColour(`series-${style}`);
+    const colour = cssColour(`series-${plot.lines.length > 1 ? lineColour(style) : style}`);
     return {
       label: [label, overlaid && run.label].filter(Boolean).join(" · "), line, run: run.index,
       data: points.map((entry) => ({x: plot.x.of(entry), y: valueOf(entry, run, plot.y)}))

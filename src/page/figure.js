@@ -33,7 +33,7 @@ function legend(plot) {
   const manyLines = plot.lines?.length > 1;
   return el("div.legend",
     manyLines && el("div", plot.lines.map(({label, style}) =>
-      legendKey("line", style, colourOf(style),
+      legendKey("line", style, colourOf(lineColour(style)),
         el("span.dash.marked", {"data-marker": MARKER_GLYPHS[style]}), label || "others"))),
     overlaid && el("div", plot.runs.map((run) =>
       legendKey("run", run.index, manyLines ? "--colour: var(--muted)" : colourOf(run.index),

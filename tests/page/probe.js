@@ -7,7 +7,9 @@ function seenOn(canvas) {
   const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   let coloured = 0;
   for (let i = 0; i < data.length && coloured < 20; i += 4) {
-    if (data[i + 3] > 200 && Math.abs(data[i] - data[i + 2]) > 60) ++coloured;
+    if (data[i + 3] < 200) continue;
+    const rgb = data.subarray(i, i + 3);
+    if (Math.max(...rgb) - Math.min(...rgb) > 60) ++coloured;
   }
   const figures = ({data: points}) => points.map((point) => point?.y ?? point).join(" ");
   return coloured < 20 ? "blank" : `drawn ${chart.config.type} ${chart.data.datasets.map(figures).join(" | ")}`;
