@@ -30,6 +30,7 @@ warpgauge_sources(warpgauge_core cli
   gate_options.cpp
   inspect.cpp
   progress.cpp
+  report.cpp
   run_call.cpp
   run_target.cpp
   show.cpp)
@@ -77,6 +78,7 @@ warpgauge_sources(warpgauge_core report
   inspection_notes.cpp
   inspection_report.cpp
   junit.cpp
+  page_report.cpp
   run_report.cpp
   table.cpp)
 warpgauge_sources(warpgauge_core results
@@ -96,6 +98,7 @@ warpgauge_sources(warpgauge_core supervise
   parts.cpp
   supervisor.cpp
   troubles.cpp)
+include(page/Page.cmake)
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code

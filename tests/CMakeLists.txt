@@ -50,6 +50,13 @@ warpgauge_tests(inspect
   report_test.cpp)
 gtest_discover_tests(inspect_tests)
 
+warpgauge_tests(page browser.cpp browser_test.cpp command_test.cpp)
+target_compile_definitions(page_tests PRIVATE WARPGAUGE_CMAKE="${CMAKE_COMMAND}")
+gtest_discover_tests(page_tests TEST_FILTER "-InBrowser.*")
+if(NOT WARPGAUGE_SANITIZE)  # the sanitizers see nothing of a browser
+  gtest_discover_tests(page_tests TEST_FILTER "InBrowser.*")
+endif()
+
 if(NOT WARPGAUGE_CUDA)
   return()
 endif()
