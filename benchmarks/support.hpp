@@ -23,7 +23,9 @@ inline std::uint64_t bytes_beyond_l2(const Device& device, int multiple) {
   constexpr std::uint64_t kLargest = std::uint64_t{8} << 30;  // word indices have 32 bits
   const std::uint64_t bytes = std::min({std::bit_ceil(device.l2_bytes * multiple),
                                         std::bit_floor(device.free_memory_bytes / 4), kLargest});
-  require(bytes >= 2 * device.l2_bytes, "too little free memory for a buffer well beyond L2");
+  require(
+      bytes >= 2 * device.l2_bytes,
+      "too little free memory for a buffer well beyond L2; see with nvidia-smi what is using it");
   return bytes;
 }
 

@@ -26,8 +26,9 @@ struct Device {
   // How many times slower than the hardware kernels run here, as under compute-sanitizer. Cases
   // shorten their loops by it.
   int slowdown = 1;
-  bool mig = false;       // a slice of a GPU
-  bool watchdog = false;  // a display's watchdog ends long launches
+  bool mig = false;                            // a slice of a GPU
+  bool watchdog = false;                       // a display's watchdog ends long launches
+  double peak_host_link_bytes_per_second = 0;  // one way; 0 where it is not known
 };
 
 }  // namespace warpgauge

@@ -60,6 +60,8 @@ struct LaunchRecord {
   std::uint64_t dynamic_shared_bytes = 0;
   int max_blocks_per_sm = 0;
   double occupancy = 0;
+  std::optional<int> blocks_per_cluster;
+  std::optional<int> shared_carveout_percent;  // unless the driver chose
 };
 
 struct WorkRecord {

@@ -41,6 +41,7 @@ Experiment& Experiment::axis(const std::string& name, std::initializer_list<int>
 
 Experiment& Experiment::axis(const std::string& name, const std::vector<int>& values) {
   std::vector<std::string> texts;
+  texts.reserve(values.size());
   for (const int value : values) texts.push_back(std::to_string(value));
   return extend(name, texts);
 }

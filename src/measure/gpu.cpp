@@ -96,6 +96,11 @@ Device open_device(int index) {
   };
 }
 
+bool linked_by_pcie(int index) {
+  const cudaDeviceProp properties = properties_of(index);
+  return properties.integrated == 0 && properties.hostNativeAtomicSupported == 0;
+}
+
 std::uint64_t free_memory_bytes() {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;

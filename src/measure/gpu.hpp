@@ -15,6 +15,9 @@ std::vector<std::string> gpu_uuids();
 // Makes it the current device.
 Device open_device(int index);
 
+// False where the GPU shares the host's memory, or reaches it over NVLink.
+bool linked_by_pcie(int index);
+
 // Of the current device.
 std::uint64_t free_memory_bytes();
 // Whether the address lies in any memory that the CUDA runtime has allocated or registered.

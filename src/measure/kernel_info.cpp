@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -36,14 +37,22 @@ LaunchRecord describe_launch(const Launch& launch, const Device& device) {
   const double resident =
       std::min<double>(most, static_cast<double>(shape.blocks) / device.sm_count);
   const int warps = (shape.threads + kWarpSize - 1) / kWarpSize;
-  return {shape.blocks, shape.threads, shape.dynamic_shared_bytes, most,
-          resident * warps * kWarpSize / device.max_threads_per_sm};
+  LaunchRecord record{shape.blocks, shape.threads, shape.dynamic_shared_bytes, most,
+                      resident * warps * kWarpSize / device.max_threads_per_sm};
+  if (shape.blocks_per_cluster > 1) record.blocks_per_cluster = shape.blocks_per_cluster;
+  if (shape.shared_carveout_percent != cudaSharedmemCarveoutDefault) {
+    record.shared_carveout_percent = shape.shared_carveout_percent;
+  }
+  return record;
 }
 
 }  // namespace
 
 cudaFuncAttributes configure_kernel(const Launch& launch, const Device& device) {
   const Shape& shape = launch.shape;
+  if (!std::in_range<std::int32_t>(shape.blocks)) {
+    throw std::invalid_argument(fmt::format("{} blocks are more than a grid holds", shape.blocks));
+  }
   cudaFuncAttributes loaded{};
   check(cudaFuncGetAttributes(&loaded, launch.kernel.entry), "loading the kernel");
   const std::uint64_t shared_bytes = loaded.sharedSizeBytes + shape.dynamic_shared_bytes;

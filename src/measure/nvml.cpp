@@ -3,6 +3,7 @@
 #include "measure/nvml.hpp"
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include <dlfcn.h>
@@ -123,6 +124,18 @@ std::optional<std::string> Nvml::shortcoming() const {
     if (code != kNvmlSuccess) return message(Trouble::no_nvml, {nvml_answer(code)});
   }
   return {};
+}
+
+double Nvml::pcie_bytes_per_second() const {
+  unsigned generation = 0;
+  unsigned lanes = 0;
+  if (opening_ != kNvmlSuccess ||
+      call("nvmlDeviceGetMaxPcieLinkGeneration", gpu_, &generation) != kNvmlSuccess ||
+      call("nvmlDeviceGetMaxPcieLinkWidth", gpu_, &lanes) != kNvmlSuccess) {
+    return 0;
+  }
+  const double bits_per_lane = generation < 3 ? 2.5e9 * generation : 1e9 * std::exp2(generation);
+  return bits_per_lane * lanes / 8;
 }
 
 std::vector<std::string> throttle_reasons(std::uint64_t clock_events) {

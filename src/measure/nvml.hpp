@@ -25,6 +25,8 @@ class Nvml {
   [[nodiscard]] std::vector<unsigned> processes() const;
   // A message, if it cannot answer those two.
   [[nodiscard]] std::optional<std::string> shortcoming() const;
+  // One way, at the fastest that the GPU and its slot allow, before encoding; 0 if unknown.
+  [[nodiscard]] double pcie_bytes_per_second() const;
 
  private:
   // Each returns NVML's code, 0 for success.

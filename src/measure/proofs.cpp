@@ -19,7 +19,7 @@ constexpr double kTolerance = 0.01;
 // line per clock through L1.
 double peak(Level level, const Device& device, double sm_clock_hz) {
   if (level == Level::dram) return device.peak_dram_bytes_per_second;
-  if (level == Level::host_link) return 0;
+  if (level == Level::host_link) return device.peak_host_link_bytes_per_second;
   return (level == Level::issue ? 4 * kWarpSize : kLineBytes) * sm_clock_hz * device.sm_count;
 }
 

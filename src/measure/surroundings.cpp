@@ -16,6 +16,9 @@ Surroundings::Surroundings(const supervise::Assignment& assignment,
       stream_(make_stream()),
       witness_(stream_.get()) {
   device_.mig = device_.mig || nvml_.mig();
+  if (linked_by_pcie(assignment.device)) {
+    device_.peak_host_link_bytes_per_second = nvml_.pcie_bytes_per_second();
+  }
   // Every process of a run sizes its cases alike, whatever is free by now.
   if (assignment.free_memory_bytes != 0) device_.free_memory_bytes = assignment.free_memory_bytes;
 }

@@ -16,6 +16,7 @@ void keep_fastest(Case& spec, const Workspace& workspace, Stopwatch& stopwatch,
     all.back().launch.shape = shape;
   }
 
+  workspace.enqueue(spec.launch);  // reserving local memory must not happen behind the gate
   constexpr int kLaunches = 2;
   std::multimap<double, const Variant*> by_time;
   for (const Variant& variant : all) {

@@ -52,6 +52,7 @@ void fields(Is<Device> auto& device, auto visit) {
   visit("ecc", device.ecc);
   unless_default(visit, "mig", device.mig);
   unless_default(visit, "watchdog", device.watchdog);
+  unless_default(visit, "peak_host_link_bytes_per_second", device.peak_host_link_bytes_per_second);
 }
 
 void fields(Is<Build> auto& build, auto visit) {
@@ -103,6 +104,8 @@ void fields(Is<LaunchRecord> auto& launch, auto visit) {
   visit("dynamic_shared_bytes", launch.dynamic_shared_bytes);
   visit("max_blocks_per_sm", launch.max_blocks_per_sm);
   visit("occupancy", launch.occupancy);
+  visit("blocks_per_cluster", launch.blocks_per_cluster);
+  visit("shared_carveout_percent", launch.shared_carveout_percent);
 }
 
 void fields(Is<CaseRecord> auto& record, auto visit) {

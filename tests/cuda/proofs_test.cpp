@@ -10,8 +10,10 @@ namespace warpgauge::measure {
 namespace {
 
 Verdict physics(const std::vector<Demand>& demands, Sample sample, double dram_peak = 1e12) {
-  const Device device{
-      .sm_count = 100, .l2_bytes = 50'000'000, .peak_dram_bytes_per_second = dram_peak};
+  const Device device{.sm_count = 100,
+                      .l2_bytes = 50'000'000,
+                      .peak_dram_bytes_per_second = dram_peak,
+                      .peak_host_link_bytes_per_second = dram_peak / 100};
   sample.sm_clock_hz = 1e9;
   return prove_physics({.demands = demands}, device, std::span(&sample, 1)).verdict;
 }
@@ -23,6 +25,8 @@ TEST(Physics, NoLevelCanBeatItsPeak) {
     EXPECT_EQ(physics({{level, 12'800'000'000}}, {1e-3}), Verdict::passed);
     EXPECT_EQ(physics({{level, 13'000'000'000}}, {1e-3}), Verdict::failed);
   }
+  EXPECT_EQ(physics({{Level::host_link, 10'000'000}}, {1e-3}), Verdict::passed);
+  EXPECT_EQ(physics({{Level::host_link, 10'200'000}}, {1e-3}), Verdict::failed);
   EXPECT_EQ(physics({{Level::l1, 1}}, {0}), Verdict::failed);
 }
 

@@ -39,6 +39,15 @@ class FakeNvml : public testing::Test {
   std::vector<std::string> names_;
 };
 
+TEST_F(FakeNvml, GivesThePeakOfThePcieLink) {
+  for (const auto& [generation, peak] : {std::pair{"2", 10e9}, {"3", 16e9}, {"5", 64e9}}) {
+    set("PCIE", generation);
+    EXPECT_EQ(open().pcie_bytes_per_second(), peak);
+  }
+  set("ANSWER", "3");
+  EXPECT_EQ(open().pcie_bytes_per_second(), 0);
+}
+
 TEST_F(FakeNvml, ReportsThrottlingButNotIdleness) {
   set("EVENTS", "37");
   const Nvml nvml = open();

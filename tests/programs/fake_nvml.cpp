@@ -5,7 +5,8 @@
 //   FAKE_NVML_UUID     how the UUIDs that it knows begin; "GPU" by default
 //   FAKE_NVML_MIG      the whole GPU's MIG mode
 //   FAKE_NVML_EVENTS   the clock event reasons
-//   FAKE_NVML_PIDS     the processes, apart by spaces
+//   FAKE_NVML_PCIE     the generation of its 16 lanes
+//   FAKE_NVML_PIDS      the processes, apart by spaces
 //   FAKE_NVML_LEAVING  for how many more questions one more process is listed
 #include <cstdint>
 #include <cstdio>
@@ -42,6 +43,16 @@ struct nvmlProcessInfo_t {
 
 int nvmlInit_v2() { return number("INIT"); }
 int nvmlShutdown() { return 0; }
+
+int nvmlDeviceGetMaxPcieLinkGeneration(void* /*device*/, unsigned* generation) {
+  *generation = number("PCIE");
+  return number("ANSWER");
+}
+
+int nvmlDeviceGetMaxPcieLinkWidth(void* /*device*/, unsigned* lanes) {
+  *lanes = 16;
+  return number("ANSWER");
+}
 
 int nvmlSystemGetDriverVersion(char* version, unsigned length) {
   std::snprintf(version, length, "1.2.3");
