@@ -31,6 +31,9 @@ warpgauge_sources(warpgauge_core cli
   inspect.cpp
   normal.cpp
   progress.cpp
+  report.cpp
+  run_call.cpp
+  run_target.cpp
   show.cpp)
 warpgauge_sources(warpgauge_core compare
   blame.cpp
@@ -46,9 +49,13 @@ warpgauge_sources(warpgauge_core compare
   statistics.cpp)
 warpgauge_sources(warpgauge_core findings
   access_patterns.cpp
+  cache_effects.cpp
+  curve.cpp
   evidence.cpp
   findings.cpp
+  levels.cpp
   local_memory.cpp
+  other_paths.cpp
   private_data.cpp
   waiting.cpp)
 warpgauge_sources(warpgauge_core inspect
@@ -74,6 +81,7 @@ warpgauge_sources(warpgauge_core report
   inspection_report.cpp
   junit.cpp
   normal_report.cpp
+  page_report.cpp
   run_report.cpp
   table.cpp)
 warpgauge_sources(warpgauge_core results
@@ -87,9 +95,13 @@ warpgauge_sources(warpgauge_core results
   strict_json.cpp
   write.cpp)
 warpgauge_sources(warpgauge_core supervise
+  child.cpp
   interrupts.cpp
   journal.cpp
-  supervisor.cpp)
+  journal_file.cpp
+  parts.cpp
+  supervisor.cpp
+  troubles.cpp)
 warpgauge_sources(warpgauge_core text
   regex.cpp
   suggestion.cpp
@@ -97,6 +109,7 @@ warpgauge_sources(warpgauge_core text
 file(RELATIVE_PATH data_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_compile_definitions(warpgauge_core PRIVATE
   WARPGAUGE_INSTALLED_RECORDINGS="${data_from_program}/warpgauge/results")
+include(page/Page.cmake)
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code
@@ -122,15 +135,21 @@ warpgauge_sources(warpgauge_runner experiment
   selection.cpp)
 warpgauge_sources(warpgauge_runner measure
   case_record.cpp
+  cuda_errors.cpp
   fixture.cpp
   gpu.cpp
   kernel_info.cpp
+  l2_priorities.cpp
+  neighbours.cpp
   nvml.cpp
   offline.cpp
   profiler.cpp
   proofs.cpp
   runner.cpp
   stopwatch.cpp
+  surroundings.cpp
+  tuning.cpp
+  watchdog.cpp
   workspace.cpp)
 target_include_directories(warpgauge_runner PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(warpgauge_runner

@@ -60,6 +60,8 @@ struct LaunchRecord {
   std::uint64_t dynamic_shared_bytes = 0;
   int max_blocks_per_sm = 0;
   double occupancy = 0;
+  std::optional<int> blocks_per_cluster;
+  std::optional<int> shared_carveout_percent;  // unless the driver chose
 };
 
 struct WorkRecord {
@@ -93,6 +95,14 @@ struct Build {
   std::string commit;
   std::string cuda;
   std::string driver;
+  std::string id;  // a hash of the program, which tells two builds of one commit apart
+};
+
+struct RunSettings {
+  int repetitions = 0;
+  bool counters = false;
+
+  bool operator==(const RunSettings&) const = default;
 };
 
 struct Result {
@@ -102,6 +112,8 @@ struct Result {
   Device device;
   Build build;
   std::vector<CaseRecord> cases;
+  std::vector<std::string> warnings;  // about the whole run
+  RunSettings settings;
 };
 
 // "dram" for "dram/op:read".

@@ -23,9 +23,10 @@ Command compare_command();
 Command check_command();
 Command ab_command();
 Command inspect_command();
+Command report_command();
 inline std::vector<Command> file_commands() {
-  return {show_command(),  explain_command(), compare_command(),
-          check_command(), ab_command(),      inspect_command()};
+  return {show_command(), explain_command(), compare_command(), check_command(),
+          ab_command(),   inspect_command(), report_command()};
 }
 
 }  // namespace warpgauge::cli

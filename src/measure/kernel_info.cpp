@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -27,9 +28,33 @@ const CodeFacts* facts_of_loaded(const std::string& name, const cudaFuncAttribut
   return agree ? facts : nullptr;
 }
 
-LaunchRecord fit_launch(const Launch& launch, const cudaFuncAttributes& loaded,
-                        const Device& device) {
+LaunchRecord describe_launch(const Launch& launch, const Device& device) {
   const Shape& shape = launch.shape;
+  int most = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most, launch.kernel.entry, shape.threads,
+                                                      shape.dynamic_shared_bytes),
+        "calculating the occupancy");
+  const double resident =
+      std::min<double>(most, static_cast<double>(shape.blocks) / device.sm_count);
+  const int warps = (shape.threads + kWarpSize - 1) / kWarpSize;
+  LaunchRecord record{shape.blocks, shape.threads, shape.dynamic_shared_bytes, most,
+                      resident * warps * kWarpSize / device.max_threads_per_sm};
+  if (shape.blocks_per_cluster > 1) record.blocks_per_cluster = shape.blocks_per_cluster;
+  if (shape.shared_carveout_percent != cudaSharedmemCarveoutDefault) {
+    record.shared_carveout_percent = shape.shared_carveout_percent;
+  }
+  return record;
+}
+
+}  // namespace
+
+cudaFuncAttributes configure_kernel(const Launch& launch, const Device& device) {
+  const Shape& shape = launch.shape;
+  if (!std::in_range<std::int32_t>(shape.blocks)) {
+    throw std::invalid_argument(fmt::format("{} blocks are more than a grid holds", shape.blocks));
+  }
+  cudaFuncAttributes loaded{};
+  check(cudaFuncGetAttributes(&loaded, launch.kernel.entry), "loading the kernel");
   const std::uint64_t shared_bytes = loaded.sharedSizeBytes + shape.dynamic_shared_bytes;
   require(shared_bytes <= device.max_shared_bytes_per_block,
           fmt::format("needs {} KiB of shared memory per block; the limit is {} KiB",
@@ -39,27 +64,22 @@ LaunchRecord fit_launch(const Launch& launch, const cudaFuncAttributes& loaded,
                                static_cast<int>(shape.dynamic_shared_bytes)),
           "allowing dynamic shared memory");
   }
-  int most = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most, launch.kernel.entry, shape.threads,
-                                                      shape.dynamic_shared_bytes),
-        "calculating the occupancy");
-  const double resident =
-      std::min<double>(most, static_cast<double>(shape.blocks) / device.sm_count);
-  const int warps = (shape.threads + kWarpSize - 1) / kWarpSize;
-  return {shape.blocks, shape.threads, shape.dynamic_shared_bytes, most,
-          resident * warps * kWarpSize / device.max_threads_per_sm};
+  // It stays with the kernel, so another case's choice must be undone too.
+  if (loaded.preferredShmemCarveout != shape.shared_carveout_percent) {
+    check(cudaFuncSetAttribute(launch.kernel.entry, cudaFuncAttributePreferredSharedMemoryCarveout,
+                               shape.shared_carveout_percent),
+          "setting the carve-out");
+  }
+  return loaded;
 }
 
-}  // namespace
-
 KernelInfo load_kernel(const Launch& launch, const Device& device, CodeCatalogue catalogue) {
-  cudaFuncAttributes loaded{};
-  check(cudaFuncGetAttributes(&loaded, launch.kernel.entry), "loading the kernel");
+  const cudaFuncAttributes loaded = configure_kernel(launch, device);
   const std::string name = code::kernel_name_of_tag(launch.kernel.tag);
   // Field by field: GCC 13 destroys a nested aggregate twice if a later initialiser throws.
   KernelInfo info;
   info.kernel = {name, loaded.numRegs, loaded.localSizeBytes, loaded.sharedSizeBytes};
-  info.launch = fit_launch(launch, loaded, device);
+  info.launch = describe_launch(launch, device);
   info.facts = facts_of_loaded(name, loaded, catalogue);
   if (const CodeFacts* facts = info.facts) {
     info.kernel.symbol = facts->symbol;
