@@ -57,17 +57,22 @@ std::optional<double> clock_of(const Sightings& side) {
   return clocks.empty() ? std::nullopt : std::optional(median_of(std::move(clocks)));
 }
 
-// The runner's warning names the reason, and also covers a minority of the repetitions.
-std::optional<std::string> throttling_of(const Sightings& side) {
+// From the first of the side's files that has any.
+void blame_interference(const Sightings& side, const char* which, Blame& found) {
   for (const Sighting& sighting : side) {
-    const Measurement& measurement = *sighting.measurement;
-    if (!measurement.record) continue;
-    for (const std::string& warning : measurement.record->warnings) {
-      if (warning.starts_with(counters::kThrottled)) return warning;
+    if (const auto how = sighting.measurement->throttling()) {
+      found.conditions.push_back(fmt::format("{} {}", which, *how));
+      break;
     }
-    if (measurement.counter(counters::kThrottled) > 0) return "throttled";
   }
-  return {};
+  const std::size_t known = found.conditions.size();
+  for (const Sighting& sighting : side) {
+    for (const std::string& sentence : sighting.run->interference) {
+      if (is_about_throttling(sentence)) continue;
+      found.conditions.push_back(fmt::format("{}: {}", which, sentence));
+    }
+    if (found.conditions.size() > known) break;
+  }
 }
 
 }  // namespace
@@ -87,8 +92,8 @@ Blame blame(const Sightings& baseline, const Sightings& candidate) {
     note_change(found.conditions, "SM clock", std::round(*old_clock / 1e6),
                 std::round(*new_clock / 1e6), " MHz");
   }
-  if (const auto how = throttling_of(baseline)) found.conditions.push_back("baseline " + *how);
-  if (const auto how = throttling_of(candidate)) found.conditions.push_back("candidate " + *how);
+  blame_interference(baseline, "baseline", found);
+  blame_interference(candidate, "candidate", found);
   return found;
 }
 

@@ -14,7 +14,8 @@ struct Blame {
   bool same_code = false;  // known to be the same, and not merely unknown
 };
 
-// Both sides have a sighting. The conditions are the case's own: its clock and throttling.
+// Both sides have a sighting. The conditions are the case's clock and throttling, and whatever else
+// disturbed its run.
 Blame blame(const Sightings& baseline, const Sightings& candidate);
 
 }  // namespace warpgauge::compare

@@ -85,6 +85,14 @@ void note_environment(const std::vector<const Run*>& runs, Judgement& judgement,
   judgement.notes.push_back(fmt::format("The sides differ in: {}.", fmt::join(changes, "; ")));
 }
 
+void note_interference(const std::vector<const Run*>& runs, Judgement& judgement) {
+  for (const Run* run : runs) {
+    if (run->interference.empty()) continue;
+    judgement.notes.push_back(
+        fmt::format("{} may mislead: {}.", run->path, fmt::join(run->interference, "; ")));
+  }
+}
+
 void note_idle_rules(const std::vector<GateCase>& cases, const Policy& policy,
                      Judgement& judgement) {
   std::set<const Rule*> used;
@@ -168,6 +176,7 @@ Judgement judge(const std::vector<Run>& baseline, const std::vector<Run>& candid
   setting.cases = std::ranges::count_if(
       cases, [](const GateCase& subject) { return subject.shared() && !subject.ignored(); });
   note_environment(runs, judgement, setting);
+  note_interference(runs, judgement);
   note_idle_rules(cases, policy, judgement);
   judgement.cases.reserve(cases.size());
   for (const GateCase& subject : cases) judgement.cases.push_back(judge_case(subject, setting));

@@ -42,9 +42,7 @@ std::vector<ProcessTime> times_of(const Sightings& side, const Measurement& refe
   std::vector<ProcessTime> times;
   for (const Sighting& sighting : side) {
     const Measurement& measurement = *sighting.measurement;
-    times.push_back({time_for_work_of(measurement, reference), measurement.spread,
-                     measurement.core_spread, measurement.repetitions, measurement.below,
-                     measurement.above});
+    times.push_back({time_for_work_of(measurement, reference), measurement.scatter});
   }
   return times;
 }

@@ -45,24 +45,18 @@ Side side_of(std::vector<ProcessTime> times) {
   side.time = times.front().time * std::exp(side.mean - side.fastest);  // exact for one process
   double median_variance = 0;
   for (const ProcessTime& process : times) {
-    const double core = std::pow(process.core_spread, 2) / side.processes;
+    const double core = std::pow(process.scatter.core_spread, 2) / side.processes;
     side.between += std::pow(std::log(process.time) - side.mean, 2);
-    side.within += std::pow(process.spread, 2) / side.processes;
+    side.within += std::pow(process.scatter.spread, 2) / side.processes;
     side.core += core;
-    side.below = std::max(side.below, side.mean - std::log(process.time) + process.below);
-    side.above = std::max(side.above, std::log(process.time) + process.above - side.mean);
-    side.within_freedom += process.repetitions - 1;
-    median_variance += std::numbers::pi / 2 * core / process.repetitions;
+    side.below = std::max(side.below, side.mean - std::log(process.time) + process.scatter.below);
+    side.above = std::max(side.above, std::log(process.time) + process.scatter.above - side.mean);
+    side.within_freedom += process.scatter.repetitions - 1;
+    median_variance += std::numbers::pi / 2 * core / process.scatter.repetitions;
   }
   // Processes that agree better than their own medians are known do so by luck.
   side.between = std::max(side.between / std::max(side.processes - 1, 1.0), median_variance);
   return side;
-}
-
-double critical_t(double freedom, double alpha) {
-  using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  const boost::math::students_t_distribution<double, Policy> distribution(freedom);
-  return quantile(complement(distribution, alpha));
 }
 
 // Welch's test, with the process as the sample. A lone process is as noisy as the other side's.
@@ -102,6 +96,12 @@ double gross_change(const Side& baseline, const Side& candidate, double threshol
 }
 
 }  // namespace
+
+double critical_t(double freedom, double alpha) {
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const boost::math::students_t_distribution<double, InDoubles> distribution(freedom);
+  return quantile(complement(distribution, alpha));
+}
 
 Estimate estimate(const std::vector<ProcessTime>& baseline,
                   const std::vector<ProcessTime>& candidate, double threshold, std::size_t cases) {

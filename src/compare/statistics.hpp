@@ -2,20 +2,17 @@
 // docs/check.md gives the method.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
+#include "results/run.hpp"
+
 namespace warpgauge::compare {
 
-// One case in one process. The spreads are those of Measurement.
+// One case in one process.
 struct ProcessTime {
   double time = 0;
-  double spread = 0;
-  double core_spread = 0;
-  int repetitions = 1;
-  double below = HUGE_VAL;
-  double above = HUGE_VAL;
+  Scatter scatter{.repetitions = 1};
 };
 
 // With fewer on a side, the noise between processes is assumed and not only measured.
@@ -32,6 +29,9 @@ struct Estimate {
   [[nodiscard]] bool slower() const { return change > resolution; }
   [[nodiscard]] bool faster() const { return baseline / candidate - 1 > resolution; }
 };
+
+// The value of Student's t that is exceeded with the probability `alpha`.
+double critical_t(double freedom, double alpha);
 
 // Each side has at least one process. `cases` is how many are judged together.
 Estimate estimate(const std::vector<ProcessTime>& baseline,

@@ -6,8 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <nlohmann/json_fwd.hpp>
-
+#include "results/row_stream.hpp"
 #include "results/run.hpp"
 
 namespace warpgauge {
@@ -15,21 +14,27 @@ namespace warpgauge {
 class CaseRows {
  public:
   // Throws std::runtime_error for what is not a row.
-  void add(const nlohmann::json& row);
+  void add(RowMembers row);
   // In the order of their first rows.
   std::vector<Measurement> take_measurements();
 
  private:
   using Figures = std::map<std::string, double>;
 
+  struct Series {
+    std::vector<double> values;
+    int last_repetition = 0;  // so that of a repeated key the first counts
+  };
+
   struct Gathered {
     Measurement measurement;
-    std::map<std::string, std::vector<double>> repetitions;  // by figure
-    std::map<std::string, Figures> aggregates;               // by aggregate; until a repetition
+    std::map<std::string, Series> repetitions;  // by figure
+    std::map<std::string, Figures> aggregates;  // by aggregate; until a repetition
     int aggregated = 2;  // the fewest repetitions that aggregates can stand for
   };
 
-  Gathered& case_named(const std::string& name);
+  Gathered& case_named(std::string_view name);
+  static void add_repetition(RowMembers row, Gathered& gathered);
   static void summarise_repetitions(Gathered& gathered);
   static void summarise_aggregates(Gathered& gathered);
 

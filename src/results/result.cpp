@@ -1,7 +1,6 @@
 #include "warpgauge/result.hpp"
 
-#include <algorithm>
-
+#include "results/run.hpp"
 #include "results/schema.hpp"
 
 namespace warpgauge {
@@ -9,8 +8,7 @@ namespace {
 
 std::optional<double> median(std::vector<double> values) {
   if (values.empty()) return {};
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  return median_of(std::move(values));
 }
 
 }  // namespace

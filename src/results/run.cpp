@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "results/case_rows.hpp"
+#include "results/counters.hpp"
 #include "results/own_key.hpp"
 #include "results/row_stream.hpp"
 #include "results/schema.hpp"
@@ -31,9 +32,10 @@ void apply_record(const CaseRecord& record, Measurement& measurement) {
 
 // Our files list every case, also those without a row.
 std::vector<Measurement> with_records(std::vector<Measurement> from_rows, const Result& own) {
-  std::unordered_map<std::string, Measurement*> by_name;
+  std::unordered_map<std::string, Measurement*> by_name(from_rows.size());
   for (Measurement& measurement : from_rows) by_name[measurement.name] = &measurement;
   std::vector<Measurement> cases;
+  cases.reserve(own.cases.size());
   for (const CaseRecord& record : own.cases) {
     if (const auto entry = by_name.extract(record.name)) {
       cases.push_back(std::move(*entry.mapped()));
@@ -50,6 +52,33 @@ std::vector<Measurement> with_records(std::vector<Measurement> from_rows, const 
   return cases;
 }
 
+// The warnings; then the device's flags and the cases' throttling, unless a warning says as much.
+std::vector<std::string> interference_of(const nlohmann::json& own,
+                                         const std::vector<Measurement>& cases) {
+  auto found = own.value("warnings", std::vector<std::string>());
+  const nlohmann::json device = own.value("device", nlohmann::json::object());
+  for (const auto& [flag, word, sentence] :
+       {std::array{"mig", "MIG", "the GPU is a MIG slice"},
+        {"watchdog", "watchdog", "the GPU has a display watchdog"}}) {
+    const auto mentions = [word = word](const std::string& warning) {
+      return warning.find(word) != std::string::npos;
+    };
+    if (device.value(flag, false) && std::ranges::none_of(found, mentions)) {
+      found.emplace_back(sentence);
+    }
+  }
+  const auto throttled = std::ranges::count_if(
+      cases, [](const Measurement& measurement) { return measurement.throttling().has_value(); });
+  if (throttled > 0 && std::ranges::none_of(found, is_about_throttling)) {
+    found.push_back(fmt::format("throttled in {} of {} cases", throttled, cases.size()));
+  }
+  // Reports join them with other phrases.
+  for (std::string& warning : found) {
+    if (warning.ends_with('.')) warning.pop_back();
+  }
+  return found;
+}
+
 }  // namespace
 
 std::string_view to_string(State state) {
@@ -63,17 +92,34 @@ std::optional<double> Measurement::counter(const std::string& counter_name) cons
   return found == counters.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<std::string> Measurement::throttling() const {
+  if (!record) return {};
+  // The warning also covers a minority of the repetitions, which the counter's median hides.
+  for (const std::string& warning : record->warnings) {
+    if (warning.starts_with(counters::kThrottled)) return warning;
+  }
+  if (counter(counters::kThrottled) > 0) return counters::kThrottled;
+  return {};
+}
+
+bool is_about_throttling(const std::string& sentence) {
+  return sentence.find("hrottl") != std::string::npos;  // whether or not it starts the sentence
+}
+
 Run read_run(const std::filesystem::path& path) try {
   CaseRows rows;
-  const FileHead head = stream_rows(path, [&](const nlohmann::json& row) { rows.add(row); });
+  FileHead head = stream_rows(path, [&](RowMembers row) { rows.add(row); });
   Run run{.path = path, .cut_off = head.cut_off, .cases = rows.take_measurements()};
   if (run.cut_off && run.cases.empty()) throw std::runtime_error(kCutOff);
   if (!head.has_rows_array) {
     throw std::runtime_error("it is not Google Benchmark output: it has no \"benchmarks\" array");
   }
   if (!head.own.is_null()) {
-    run.own = std::make_shared<const Result>(decode_own_key(head.own));
+    Result own = decode_own_key(head.own);
+    if (own.cases.empty()) own.cases = std::move(head.own_cases);
+    run.own = std::make_shared<const Result>(std::move(own));
     run.cases = with_records(std::move(run.cases), *run.own);
+    run.interference = interference_of(head.own, run.cases);
   }
   if (run.cases.empty()) throw std::runtime_error("it holds no benchmark results");
   if (!head.context.is_object()) return run;
@@ -97,7 +143,8 @@ void require_complete(const Run& run) {
   }
 }
 
-std::vector<std::filesystem::path> result_files(const std::vector<std::string>& paths) {
+std::vector<std::filesystem::path> result_files(const std::vector<std::string>& paths,
+                                                std::string_view other_extension) {
   std::vector<std::filesystem::path> files;
   for (const std::string& path : paths) {
     if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
@@ -109,7 +156,8 @@ std::vector<std::filesystem::path> result_files(const std::vector<std::string>& 
       // Hidden ones include the "._run.json" that macOS adds to an archive.
       const bool hidden = entry.path().filename().string().starts_with('.');
       const auto extension = entry.path().extension();
-      if (!hidden && !entry.is_directory() && (extension == ".json" || extension == ".JSON")) {
+      if (!hidden && !entry.is_directory() &&
+          (extension == ".json" || extension == ".JSON" || extension == other_extension)) {
         files.push_back(entry.path());
       }
     }

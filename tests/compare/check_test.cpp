@@ -173,6 +173,25 @@ TEST(Check, BlamesTheClockTheDriverAndThrottling) {
             R"("driver 580.1 -> 590.2"])");
 }
 
+TEST(Check, SaysWhatDisturbedAFileWhetherOrNotItIsSlower) {
+  const std::string quiet = own_file({measured_case("a", {1e6})});
+  const char* shared =
+      R"({"warnings": ["another process used the GPU."], "device": {"mig": true}})";
+  const Finished passed = check({quiet}, {patched(quiet, shared)});
+  EXPECT_EQ(outcome(passed), "0 ok");
+  EXPECT_THAT(
+      passed.out,
+      HasSubstr("new/0.json may mislead: another process used the GPU; the GPU is a MIG slice."));
+  const Finished failed = check({quiet}, {patched(own_file({measured_case("a", {2e6})}), shared)});
+  EXPECT_EQ(case_in(failed, "a")["blame"][1], "candidate: another process used the GPU");
+
+  CaseRecord hot = measured_case("a", {1e6});
+  hot.warnings = {"throttled in 1 of 5 samples (power cap)"};
+  EXPECT_THAT(check({own_file({hot})}, {quiet}).out,
+              HasSubstr("old/0.json may mislead: throttled in 1 of 1 cases"));
+  EXPECT_THAT(check({quiet}, {quiet}).out, Not(HasSubstr("mislead")));
+}
+
 Finished check_with_config(const std::string& config, Strings options = {}) {
   const Folder folder;
   options.insert(options.end(), {"--config", folder.write("gate.json", config)});

@@ -41,6 +41,13 @@ inline std::string own_file(std::vector<CaseRecord> cases) {
   return to_json(result_of(std::move(cases)));
 }
 
+// `patch` is merged into the file's "warpgauge" key.
+inline std::string patched(const std::string& file, const char* patch) {
+  Json json = Json::parse(file);
+  json["warpgauge"].merge_patch(Json::parse(patch));
+  return json.dump();
+}
+
 inline const std::string kErrored = R"(, "error_occurred": true, "error_message": "no memory")";
 
 // These take the contents of the files.

@@ -7,7 +7,7 @@
 #include "compare/gate.hpp"
 #include "report/comparison_report.hpp"
 #include "report/gate_report.hpp"
-#include "results/strict_json.hpp"
+#include "results/json_scanner.hpp"
 
 namespace warpgauge::test {
 namespace {
@@ -101,7 +101,7 @@ TEST_F(Property, FalseAlarmsStayUnderOnePercentForAllCasesTogether) {
   constexpr std::size_t kCases = 20;
   const auto side = [&] {
     std::vector<compare::ProcessTime> times(5);
-    for (auto& process : times) process = {noise(0.05), 0.001, 0.001, 5};
+    for (auto& process : times) process = {noise(0.05), {0.001, 0.001, 5}};
     return times;
   };
   int alarms = 0;
@@ -128,14 +128,23 @@ TEST_F(Property, EveryCutOfAFileIsKnownAsOne) {
   }
 }
 
-TEST_F(Property, JsonPassesTheRepairUnchangedWhereverItsPiecesEnd) {
-  const std::string sample = file_of({rows("NaN\\", {1.25e-3}, R"(, "s": "\"\\ Infinity")")});
-  for (int trial = 0; trial < 300; ++trial) {
+TEST_F(Property, JsonIsReadAsNlohmannReadsItWhereverTheBufferIsRefilled) {
+  const std::string sample =
+      R"({"NaN\\" : [1.25e-3, -7, 18446744073709551615, true, null, {}],)"
+      R"( "s": "\"\\ Infinity \u00e9\ud83d\ude00 é", "t": {"u": [[], false]}})";
+  for (int trial = 0; trial < 500; ++trial) {
     const std::string json = mutated(sample);
     if (!Json::accept(json)) continue;
-    const std::string text = std::string((1 << 16) - below(json.size()), ' ') + json;
-    StrictJson repaired(folder.write("run.json", text));
-    EXPECT_TRUE(std::string(std::istreambuf_iterator<char>(&repaired), {}) == text) << json;
+    EXPECT_EQ(JsonScanner(folder.write("run.json", json)).value(), Json::parse(json)) << json;
+  }
+  // The first refill comes halfway through the buffer, and so inside the sample.
+  const std::string gap(JsonScanner::kMaxTokenBytes - sample.size(), ' ');
+  for (int trial = 0; trial < 6; ++trial) {
+    const std::string before =
+        fmt::format("[{0}1,{0}2,", gap) + std::string(sample.size() + below(sample.size()), ' ');
+    const std::string text = fmt::format("{0}{1},{2}3,{2}4,{2}{1}]", before, sample, gap);
+    EXPECT_EQ(JsonScanner(folder.write("run.json", text)).value(),
+              Json::parse(fmt::format("[1, 2, {0}, 3, 4, {0}]", sample)));
   }
 }
 

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "compare/fixtures.hpp"
+#include "results/run.hpp"
 
 namespace warpgauge::test {
 namespace {
@@ -47,6 +48,23 @@ TEST(Reader, ReadsAFileAsWindowsSavesIt) {
   EXPECT_EQ(time_in(saved), 5);
 }
 
+TEST(Reader, GivesTheRecordsThatReadResultGivesInAnyOrderOfKeys) {
+  CaseRecord odd = measured_case("a \"é\"", {});
+  odd.status = Status::skipped;
+  odd.reason = "no\nroom";
+  odd.kernel.reset();
+  odd.observations = {{"bytes", 3}};
+  odd.warnings = {"hot"};
+  const std::string file = own_file({measured_case("b", {1, 2}), odd});
+  Result expected = parse_result(file);
+  expected.context = "{}";
+  expected.cases[0].rows.clear();
+  const Folder folder;
+  for (const std::string& text : {file, Json::parse(file).dump()}) {
+    EXPECT_EQ(to_json(*read_run(folder.write("run.json", text)).own), to_json(expected));
+  }
+}
+
 TEST(Reader, NamesTheFileAndTheCause) {
   const std::string clean = file_of({rows("a", {1})});
   for (const auto& [contents, cause] :
@@ -57,6 +75,15 @@ TEST(Reader, NamesTheFileAndTheCause) {
         {clean + clean, "not valid JSON"},
         {clean + '\0' + "more", "zero byte"},
         {"name,time\n", "not valid JSON"},
+        {"{\n\"a\": [1,]}", "line 2: expected a value"},
+        {R"({"a" 1})", "expected ':'"},
+        {R"({"a": 1.2.3})", "expected a value"},
+        {"{\"a\": \"\xFF\"}", "UTF-8"},
+        {"{" + std::string(5 << 20, ' '), "longer than 1 MiB"},
+        {R"({"warpgauge": {"format_version": 1, "cases": {"a": {"work": {"count": -1}}}}})",
+         R"("work": "count": -1 is out of range)"},
+        {R"({"benchmarks": [], "warpgauge": {"cases": {"a": 1}, "format_version": 2}})",
+         "format version 2"},
         {"\xFF\xFE{", "UTF-16"},
         {"[1, 2]", "not Google Benchmark output"},
         {R"({"benchmarks": {"a": 1}})", "not Google Benchmark output"},

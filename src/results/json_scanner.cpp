@@ -1,0 +1,245 @@
+#include "results/json_scanner.hpp"
+
+#include <bit>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace warpgauge {
+namespace {
+
+void refuse_large_file(std::uint64_t bytes) {
+  if (bytes <= JsonScanner::kMaxBytes) return;
+  throw std::runtime_error(fmt::format("it is larger than {} GiB", JsonScanner::kMaxBytes >> 30));
+}
+
+[[noreturn]] void refuse_length() {
+  throw std::runtime_error(
+      fmt::format("it has a value or a gap longer than {} MiB", JsonScanner::kMaxTokenBytes >> 20));
+}
+
+void refuse_long_token(const char* first, const char* last) {
+  if (last - first > JsonScanner::kMaxTokenBytes) refuse_length();
+}
+
+bool is_word_character(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '.' ||
+         c == '-' || c == '+';
+}
+
+// Most of a file is indentation and plain strings, so these are passed eight bytes at a time.
+using Octet = std::uint64_t;
+static_assert(std::endian::native == std::endian::little);
+
+constexpr Octet eight_of(unsigned char c) { return 0x0101010101010101U * c; }
+
+// The first byte in which `marks` sets a bit.
+char* first_marked(char* from, auto marks) {
+  for (Octet bytes = 0;; from += sizeof bytes) {
+    std::memcpy(&bytes, from, sizeof bytes);
+    if (const Octet found = marks(bytes)) return from + std::countr_zero(found) / 8;
+  }
+}
+
+char* past_spaces(char* from) {
+  return first_marked(from, [](Octet bytes) { return bytes ^ eight_of(' '); });
+}
+
+// Stops at a quote, a backslash, a control byte or one that is not ASCII. A subtraction sets the
+// top bit of a byte that it takes below zero.
+char* past_plain_text(char* from) {
+  return first_marked(from, [](Octet bytes) {
+    return (((bytes ^ eight_of('"')) - eight_of(1)) | ((bytes ^ eight_of('\\')) - eight_of(1)) |
+            (bytes - eight_of(' ')) | bytes) &
+           eight_of(0x80);
+  });
+}
+
+// A whole number stays one, since a double would round a large count.
+nlohmann::json json_of(const JsonScanner::Word& word) {
+  if (word.kind == JsonScanner::Word::Kind::null) return nullptr;
+  if (word.kind == JsonScanner::Word::Kind::boolean) return word.value != 0;
+  const auto is_exactly = [&](auto& whole) {
+    const auto [end, error] = std::from_chars(word.text.begin(), word.text.end(), whole);
+    return error == std::errc() && end == word.text.end();
+  };
+  if (std::uint64_t whole = 0; is_exactly(whole)) return whole;
+  if (std::int64_t whole = 0; is_exactly(whole)) return whole;
+  return word.value;
+}
+
+}  // namespace
+
+JsonScanner::JsonScanner(const std::filesystem::path& path)
+    : file_(path, std::ios::binary),
+      buffer_(new char[kBufferBytes + sizeof(Octet)]),
+      at_(buffer_.get()),
+      end_(at_),
+      refill_at_(at_) {
+  if (!file_) throw std::runtime_error(std::strerror(errno));
+  if (std::filesystem::is_regular_file(path)) refuse_large_file(std::filesystem::file_size(path));
+  refill();
+  const std::string_view start(at_, end_);
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw std::runtime_error("it is UTF-16; save it as UTF-8");
+  }
+  if (start.starts_with("\xEF\xBB\xBF")) at_ += 3;
+}
+
+void JsonScanner::refill() {
+  const std::ptrdiff_t kept = end_ - at_;
+  at_ = static_cast<char*>(std::memmove(buffer_.get(), at_, kept));
+  file_.read(at_ + kept, kBufferBytes - kept);
+  if (file_.bad()) throw std::runtime_error(std::strerror(errno));
+  refuse_large_file(bytes_ += file_.gcount());
+  end_ = at_ + kept + file_.gcount();
+  std::memset(end_, 0, sizeof(Octet));
+  // There must be room for the longest token and the longest gap after it.
+  refill_at_ = file_.eof() ? end_ + 1 : end_ - 2 * (kMaxTokenBytes + sizeof(Octet));
+}
+
+void JsonScanner::refuse(std::string_view expected) const {
+  if (at_ == end_ && depth_ > 0) throw CutOff();
+  if (at_ != end_ && *at_ == '\0') throw std::runtime_error("it is not JSON: it holds a zero byte");
+  constexpr std::size_t kShown = 20;
+  const std::string_view rest = std::string_view(at_, end_).substr(0, kShown);
+  throw std::runtime_error(
+      fmt::format("it is not valid JSON: parse error at line {}: expected {}, and not '{}'", line_,
+                  expected, rest.substr(0, rest.find_first_of(std::string_view("\r\n\0", 3)))));
+}
+
+char JsonScanner::peek_beyond_gap() {
+  char* next = at_;
+  for (;; ++next) {
+    next = past_spaces(next);
+    if (*next != '\n' && *next != '\r' && *next != '\t') break;
+    if (*next == '\n') ++line_;
+  }
+  refuse_long_token(at_, next);
+  at_ = next;
+  if (at_ >= refill_at_) refill();
+  return *at_;
+}
+
+void JsonScanner::expect_end() {
+  peek();
+  if (at_ != end_) refuse("the end of the file");
+}
+
+bool JsonScanner::open(char closer) {
+  ++at_;
+  if (++depth_ > kMaxDepth) {
+    throw std::runtime_error(fmt::format("it is nested more than {} levels deep", kMaxDepth));
+  }
+  return peek() != closer || next(closer);
+}
+
+bool JsonScanner::next(char closer) {
+  const char found = peek();
+  if (found != ',' && found != closer) refuse(closer == '}' ? "',' or '}'" : "',' or ']'");
+  ++at_;
+  if (found == closer) --depth_;
+  return found == ',';
+}
+
+std::string_view JsonScanner::key() {
+  if (peek() != '"') refuse("a key");
+  std::string_view name = string();
+  if (*at_ != ':') {
+    name = key_ = name;  // peek() may move the buffer
+    if (peek() != ':') refuse("':'");
+  }
+  at_ += at_[1] == ' ' ? 2 : 1;  // so that peek() seldom finds a gap
+  return name;
+}
+
+std::string_view JsonScanner::string() {
+  char* last = past_plain_text(at_ + 1);
+  refuse_long_token(at_, last);
+  if (*last != '"') return unusual_string();
+  const std::string_view text(at_ + 1, last);
+  at_ = last + 1;
+  return text;
+}
+
+// Mends what the library writes raw, and leaves escapes and UTF-8 to nlohmann/json.
+std::string_view JsonScanner::unusual_string() {
+  std::string mended = "\"";
+  char* last = at_ + 1;
+  for (; last != end_ && *last != '"'; ++last) {
+    refuse_long_token(at_, last);
+    if (*last == '\n') ++line_;
+    if (*last == '\\') {
+      const bool escapes = std::string_view("\"\\/bfnrtu").find(last[1]) != std::string_view::npos;
+      mended += {'\\', escapes ? *++last : '\\'};
+    } else if (static_cast<unsigned char>(*last) < ' ') {
+      mended += fmt::format("\\u{:04x}", static_cast<int>(*last));
+    } else {
+      mended += *last;
+    }
+  }
+  if (last == end_ && depth_ > 0) throw CutOff();
+  const auto text = nlohmann::json::parse(mended + '"', nullptr, /*allow_exceptions=*/false);
+  if (last == end_ || !text.is_string()) refuse("a string in UTF-8, with valid escapes");
+  at_ = last + 1;
+  return string_ = text.get<std::string>();
+}
+
+JsonScanner::Word JsonScanner::word() {
+  Word found;
+  // This takes NaN and Infinity too, however they are spelt.
+  const auto [number_end, error] = std::from_chars(at_, end_, found.value);
+  char* last = at_ + (number_end - at_);
+  while (is_word_character(*last)) ++last;
+  refuse_long_token(at_, last);
+  if (last == end_ && depth_ > 0) throw CutOff();  // it may be half of one
+  found.text = {at_, last};
+  if (last == number_end && last != at_) {
+    if (error != std::errc()) found.value = std::strtod(at_, nullptr);  // zero or infinite
+    if (std::isfinite(found.value)) found.kind = Word::Kind::number;
+  } else if (found.text == "true" || found.text == "false") {
+    found.kind = Word::Kind::boolean;
+    found.value = found.text == "true" ? 1 : 0;
+  } else if (found.text != "null") {
+    refuse("a value");
+  }
+  at_ = last;
+  return found;
+}
+
+nlohmann::json JsonScanner::value() {
+  const char first = peek();
+  if (first == '"') return string();
+  if (first == '{') {
+    nlohmann::json::object_t members;
+    object([&](std::string_view key) {
+      std::string name(key);
+      members.try_emplace(std::move(name), value());
+    });
+    return members;
+  }
+  if (first != '[') return json_of(word());
+  nlohmann::json::array_t elements;
+  array([&] { elements.push_back(value()); });
+  return elements;
+}
+
+void JsonScanner::skip() {
+  const char first = peek();
+  if (first == '"') {
+    string();
+  } else if (first == '{') {
+    object([&](std::string_view /*key*/) { skip(); });
+  } else if (first == '[') {
+    array([&] { skip(); });
+  } else {
+    word();
+  }
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,81 @@
+// Reads the JSON that Google Benchmark really writes: with bare NaN and Infinity, raw control bytes
+// and, in old versions, raw backslashes. The caller pulls values, so a row costs no allocation.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace warpgauge {
+
+// Throws std::runtime_error for a file that cannot be read, is not JSON or is beyond a limit.
+// A string_view from it lasts until the next call.
+class JsonScanner {
+ public:
+  static constexpr std::uint64_t kMaxBytes = 1 << 30;
+  static constexpr std::ptrdiff_t kMaxTokenBytes = 1 << 20;
+  static constexpr std::ptrdiff_t kBufferBytes = 4 * kMaxTokenBytes;
+  static constexpr int kMaxDepth = 32;
+
+  // The file ended inside an object or an array.
+  struct CutOff : std::exception {};
+
+  // What is neither a string nor a container. A number that is not finite is null.
+  struct Word {
+    enum class Kind { null, boolean, number };
+    Kind kind = Kind::null;
+    double value = 0;
+    std::string_view text;
+  };
+
+  explicit JsonScanner(const std::filesystem::path& path);
+
+  // The first character of what comes next; zero at the end of the file.
+  char peek() { return *at_ > ' ' && at_ < refill_at_ ? *at_ : peek_beyond_gap(); }
+  void expect_end();
+
+  // Each of these takes what peek() announced. The callbacks must take one value.
+  std::string_view string();
+  Word word();
+  template <typename OnKey>
+  void object(OnKey on_key) {
+    for (bool more = open('}'); more; more = next('}')) on_key(key());
+  }
+  template <typename OnElement>
+  void array(OnElement on_element) {
+    for (bool more = open(']'); more; more = next(']')) on_element();
+  }
+
+  // These take any value. Of a repeated key the first counts.
+  nlohmann::json value();
+  void skip();
+
+ private:
+  char peek_beyond_gap();
+  bool open(char closer);
+  bool next(char closer);
+  std::string_view key();
+  std::string_view unusual_string();
+  void refill();
+  [[noreturn]] void refuse(std::string_view expected) const;
+
+  std::ifstream file_;
+  // Holds a whole token and gap beyond `at_`, or the rest of the file; and then zeros.
+  std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays): not to be filled with zeros
+  char* at_;
+  char* end_;
+  char* refill_at_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t line_ = 1;
+  int depth_ = 0;
+  std::string string_;
+  std::string key_;
+};
+
+}  // namespace warpgauge
