@@ -7,34 +7,12 @@
 namespace warpgauge::compare {
 namespace {
 
-struct Property {
-  std::string name;
-  std::string value;
-  bool moves_gpu_time = true;
-};
-
 std::vector<Property> properties_of(const Run& run) {
   std::vector<Property> properties;
   if (run.own) {
-    const Device& device = run.own->device;
-    const Build& build = run.own->build;
-    properties = {
-        {"GPU", device.name},
-        {"GPU UUID", device.uuid},
-        {"compute capability", device.compute_capability},
-        {"code for", fmt::format("sm_{}", device.code_arch)},
-        {"SMs", std::to_string(device.sm_count)},
-        {"shared memory per SM", fmt::format("{} KiB", device.shared_bytes_per_sm >> 10)},
-        {"L2", fmt::format("{} KiB", device.l2_bytes >> 10)},
-        {"memory", fmt::format("{} MiB", device.memory_bytes >> 20), false},
-        {"highest SM clock", fmt::format("{:.0f} MHz", device.max_sm_clock_hz / 1e6)},
-        {"memory clock", fmt::format("{:.0f} MHz", device.memory_clock_hz / 1e6)},
-        {"memory bus", fmt::format("{} bits", device.memory_bus_bits)},
-        {"peak DRAM", fmt::format("{:.0f} GB/s", device.peak_dram_bytes_per_second / 1e9)},
-        {"ECC", device.ecc ? "on" : "off"},
-        {"driver", build.driver},
-        {"CUDA", build.cuda},
-        {"warpgauge", fmt::format("{} ({})", build.version, build.commit), false}};
+    properties = settings_of(*run.own);
+    properties.insert(properties.begin(),
+                      {{"GPU", run.own->device.name}, {"GPU UUID", run.own->device.uuid}});
   }
   for (const auto& [key, value] : run.context) {
     // These change from one process to the next on the same machine.
@@ -45,6 +23,25 @@ std::vector<Property> properties_of(const Run& run) {
 }
 
 }  // namespace
+
+std::vector<Property> settings_of(const Result& result) {
+  const Device& device = result.device;
+  const Build& build = result.build;
+  return {{"compute capability", device.compute_capability},
+          {"code for", fmt::format("sm_{}", device.code_arch)},
+          {"SMs", std::to_string(device.sm_count)},
+          {"shared memory per SM", fmt::format("{} KiB", device.shared_bytes_per_sm >> 10)},
+          {"L2", fmt::format("{} KiB", device.l2_bytes >> 10)},
+          {"memory", fmt::format("{} MiB", device.memory_bytes >> 20), false},
+          {"highest SM clock", fmt::format("{:.0f} MHz", device.max_sm_clock_hz / 1e6)},
+          {"memory clock", fmt::format("{:.0f} MHz", device.memory_clock_hz / 1e6)},
+          {"memory bus", fmt::format("{} bits", device.memory_bus_bits)},
+          {"peak DRAM", fmt::format("{:.0f} GB/s", device.peak_dram_bytes_per_second / 1e9)},
+          {"ECC", device.ecc ? "on" : "off"},
+          {"driver", build.driver},
+          {"CUDA", build.cuda},
+          {"warpgauge", fmt::format("{} ({})", build.version, build.commit), false}};
+}
 
 std::vector<Difference> differences(const std::vector<const Run*>& runs) {
   std::vector<Difference> all;

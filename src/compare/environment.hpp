@@ -8,6 +8,15 @@
 
 namespace warpgauge::compare {
 
+struct Property {
+  std::string name;
+  std::string value;
+  bool moves_gpu_time = true;
+};
+
+// Of the device and the build, without those that only name the GPU.
+std::vector<Property> settings_of(const Result& result);
+
 struct Difference {
   std::string property;
   std::vector<std::string> values;  // one per run; empty where the run does not say

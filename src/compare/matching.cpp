@@ -22,11 +22,6 @@ std::string without_settings(std::string_view name) {
   return bare;
 }
 
-// In our names, "iterations" could only be an axis.
-std::string bare_name(const Measurement& measurement) {
-  return measurement.record ? measurement.name : without_settings(measurement.name);
-}
-
 // From 1.9.0 on, the library reports another time for the same multi-threaded code.
 bool has_new_thread_timing(const Run& run) {
   const auto version = run.context.find("library_version");
@@ -44,6 +39,11 @@ const WorkRecord* work_of(const Measurement& measurement) {
 }
 
 }  // namespace
+
+// In our names, "iterations" could only be an axis.
+std::string bare_name(const Measurement& measurement) {
+  return measurement.record ? measurement.name : without_settings(measurement.name);
+}
 
 std::vector<Sightings> match_cases(const std::vector<const Run*>& runs) {
   std::unordered_set<std::string> ambiguous;
@@ -88,6 +88,13 @@ std::optional<std::string> footprint_change(const Measurement& before, const Mea
   const WorkRecord* b = work_of(after);
   if (!a || !b || a->footprint_bytes == b->footprint_bytes) return {};
   return fmt::format("footprint {} -> {} bytes", a->footprint_bytes, b->footprint_bytes);
+}
+
+std::string work_identity(const Run& run, const Measurement& measurement) {
+  const WorkRecord* work = work_of(measurement);
+  return fmt::format("{} {} {} {}", measurement.record ? measurement.record->revision : 0,
+                     measurement.threads > 1 && has_new_thread_timing(run),
+                     work ? work->footprint_bytes : 0, work ? work->unit : "");
 }
 
 double time_for_work_of(const Measurement& measurement, const Measurement& reference) {

@@ -29,7 +29,7 @@ std::string_view text_at(RowMembers row, std::string_view key) {
 
 bool flag_at(RowMembers row, std::string_view key) {
   const RowMember* found = member_at(row, key);
-  return found && found->kind == RowMember::Kind::boolean && found->number != 0;
+  return found != nullptr && found->kind == RowMember::Kind::boolean && found->number != 0;
 }
 
 std::optional<double> number_at(RowMembers row, std::string_view key) {

@@ -1,0 +1,70 @@
+#include "compare/fleet.hpp"
+
+#include <array>
+#include <memory>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "compare/peers.hpp"
+#include "compare/policy.hpp"
+#include "compare/survey.hpp"
+#include "report/fleet_report.hpp"
+
+namespace warpgauge::cli {
+namespace {
+
+struct FleetCall {
+  std::vector<std::string> paths;
+  std::optional<std::string> threshold;
+  report::Format format = report::Format::text;
+};
+
+// Counted twice, a GPU would be its own peer.
+std::vector<std::filesystem::path> fleet_files(const std::vector<std::string>& paths) {
+  if (paths.empty()) throw std::runtime_error("PATH is required; see --help");
+  std::vector<std::filesystem::path> files;
+  std::set<std::filesystem::path> seen;
+  for (auto& file : result_files(paths, compare::kFailureExtension)) {
+    if (seen.insert((std::filesystem::current_path() / file).lexically_normal()).second) {
+      files.push_back(std::move(file));
+    } else {
+      tell(file.string() + " is given twice, and counts once");
+    }
+  }
+  return files;
+}
+
+int judge_files(const FleetCall& call) {
+  const double threshold = compare::parse_percentage(call.threshold.value_or("3%"), "--threshold");
+  const compare::FleetJudgement fleet =
+      compare::judge_fleet(compare::survey_files(fleet_files(call.paths)), threshold);
+  print(report::render(fleet, call.format));
+  if (fleet.verdict == compare::FleetVerdict::unreadable) {
+    tell(fleet.gpus.front().notes.front());
+  } else if (fleet.verdict == compare::FleetVerdict::inconclusive) {
+    tell(fmt::format("too few files: a verdict needs {} of one GPU model that share a case",
+                     compare::kFewestGpus));
+  }
+  constexpr std::array kCodes = {kFine, kSubjectIsBad, kBadCall, kCannotTell};
+  return kCodes.at(static_cast<std::size_t>(fleet.verdict));
+}
+
+}  // namespace
+
+Command fleet_command() {
+  const auto declare = [](Options& options) -> Action {
+    const auto call = std::make_shared<FleetCall>();
+    options.many("PATH", call->paths, "Files or folders; one file is one GPU");
+    options.text("--threshold", call->threshold, "The slowdown that is tolerated; 3% by default");
+    options.gate_format(call->format);
+    return [call] { return judge_files(*call); };
+  };
+  return {"fleet", "Name the GPUs that are slower than the others of their model",
+          "  warpgauge fleet cluster/\n"
+          "  warpgauge fleet rack1/ rack2/ --threshold 5% --format csv",
+          declare};
+}
+
+}  // namespace warpgauge::cli
