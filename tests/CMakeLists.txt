@@ -37,6 +37,8 @@ warpgauge_tests(compare
   ab_test.cpp
   check_test.cpp
   compare_test.cpp
+  fleet_property_test.cpp
+  fleet_test.cpp
   property_test.cpp
   reader_test.cpp
   report_test.cpp)

@@ -24,9 +24,10 @@ Command check_command();
 Command ab_command();
 Command inspect_command();
 Command report_command();
+Command fleet_command();
 inline std::vector<Command> file_commands() {
   return {show_command(), explain_command(), compare_command(), check_command(),
-          ab_command(),   inspect_command(), report_command()};
+          ab_command(),   inspect_command(), report_command(),  fleet_command()};
 }
 
 }  // namespace warpgauge::cli
