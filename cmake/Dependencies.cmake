@@ -11,6 +11,7 @@ macro(warpgauge_dependency name version repository tag)
   endif()
 endmacro()
 
+find_package(Threads REQUIRED)
 set(FMT_INSTALL OFF)
 set(CLI11_INSTALL OFF)
 warpgauge_dependency(fmt 9 fmtlib/fmt 11.2.0)

@@ -27,6 +27,7 @@ warpgauge_sources(warpgauge_core cli
   command.cpp
   compare.cpp
   explain.cpp
+  fleet.cpp
   gate_options.cpp
   inspect.cpp
   normal.cpp
@@ -39,14 +40,19 @@ warpgauge_sources(warpgauge_core compare
   blame.cpp
   comparison.cpp
   environment.cpp
+  fleet.cpp
   gate.cpp
   gate_case.cpp
   headlines.cpp
+  hierarchy.cpp
   matching.cpp
+  peers.cpp
   policy.cpp
   rounds.cpp
   shell_command.cpp
-  statistics.cpp)
+  statistics.cpp
+  survey.cpp
+  weakness.cpp)
 warpgauge_sources(warpgauge_core findings
   access_patterns.cpp
   cache_effects.cpp
@@ -76,6 +82,7 @@ warpgauge_sources(warpgauge_core report
   comparison_report.cpp
   figures.cpp
   findings_report.cpp
+  fleet_report.cpp
   gate_report.cpp
   inspection_notes.cpp
   inspection_report.cpp
@@ -86,13 +93,14 @@ warpgauge_sources(warpgauge_core report
   table.cpp)
 warpgauge_sources(warpgauge_core results
   case_rows.cpp
+  case_scan.cpp
+  json_scanner.cpp
   output_file.cpp
   read.cpp
   recordings.cpp
   result.cpp
   row_stream.cpp
   run.cpp
-  strict_json.cpp
   write.cpp)
 warpgauge_sources(warpgauge_core supervise
   child.cpp
@@ -113,7 +121,7 @@ include(page/Page.cmake)
 add_dependencies(warpgauge_core warpgauge_version)
 target_link_libraries(warpgauge_core
   PUBLIC warpgauge_code
-  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 
 if(NOT WARPGAUGE_CUDA)
   return()

@@ -8,46 +8,17 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "results/decode.hpp"
 #include "results/own_key.hpp"
-#include "results/schema.hpp"
 
 namespace warpgauge {
 namespace {
 
+using schema::decode;
 using Json = nlohmann::json;  // not ordered_json, which takes quadratic time over many keys
 
 constexpr std::size_t kMaxMebibytes = 64;
 constexpr int kMaxDepth = 32;
-
-// A key that is absent keeps its default, so that files from before it was added still open.
-template <typename Value>
-void decode(const Json& json, Value& value) {
-  if constexpr (schema::HasFields<Value>) {
-    if (!json.is_object()) throw std::runtime_error("expected an object");
-    schema::fields(value, [&](const char* key, auto& member) {
-      try {
-        if (json.contains(key)) decode(json[key], member);
-      } catch (const std::exception& error) {
-        throw std::runtime_error(fmt::format("\"{}\": {}", key, error.what()));
-      }
-    });
-  } else if constexpr (schema::kIsOptional<Value>) {
-    if (!json.is_null()) decode(json, value.emplace());
-  } else if constexpr (std::is_enum_v<Value>) {
-    const auto names = schema::names(value);
-    const auto found = std::ranges::find(names, json.get<std::string>());
-    if (found == names.end()) throw std::runtime_error("unknown value " + json.dump());
-    value = static_cast<Value>(found - names.begin());
-  } else if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool>) {
-    const auto number = json.get<double>();
-    if (number < 0 || number >= static_cast<double>(std::numeric_limits<Value>::max())) {
-      throw std::runtime_error(json.dump() + " is out of range");
-    }
-    json.get_to(value);
-  } else {
-    json.get_to(value);
-  }
-}
 
 Row decode_row(const Json& json) {
   static const std::set<std::string> kNoCounters = {"family_index", "per_family_instance_index",
