@@ -1,23 +1,25 @@
-warpgauge_add_kernels(warpgauge_kernels
-  dram_vendor.cu  # first, as the slowest
+warpgauge_join_kernels(small_kernels
   atomics.cu
   banks.cu
   blocking.cu
-  broadcast.cu
-  cluster.cu
   coalescing.cu
-  dram.cu
-  frame.cu
   hiding.cu
-  latency.cu
   layout.cu
   lists.cu
+  rings.cu
+  staging.cu
+  sweep.cu)
+warpgauge_add_kernels(warpgauge_kernels
+  dram_vendor.cu  # first, as the slowest
+  "${small_kernels}"
+  broadcast.cu
+  cluster.cu
+  dram.cu
+  frame.cu
+  latency.cu
   placement.cu
   prefetch.cu
-  rings.cu
   spill.cu
-  staging.cu
-  sweep.cu
   table.cu)
 
 add_library(warpgauge_runner_kernels STATIC runner.cu witness.cu)

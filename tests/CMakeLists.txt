@@ -22,12 +22,14 @@ warpgauge_tests(core
   code_test.cpp
   explain_test.cpp
   hierarchy_test.cpp
+  normal_test.cpp
   output_file_test.cpp
   result_file_test.cpp
   run_test.cpp
   show_test.cpp
   supervisor_test.cpp
-  troubles_test.cpp)
+  troubles_test.cpp
+  usage_test.cpp)
 add_executable(warpgauge-stand-in programs/stand_in.cpp)
 target_link_libraries(warpgauge-stand-in PRIVATE warpgauge_test_support)
 add_dependencies(core_tests warpgauge-stand-in)
@@ -80,6 +82,7 @@ warpgauge_tests(cuda
   field_test.cpp
   gpu_test.cpp
   inspect_test.cpp
+  library_test.cpp
   occupancy_test.cpp
   proofs_test.cpp
   surroundings_test.cpp)

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/normal.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_target.hpp"
 #include "report/findings_report.hpp"
@@ -94,6 +95,7 @@ class RunOfGpus {
 
   [[nodiscard]] int conclude() const {
     if (!results_.empty()) print(tables());
+    if (!results_.empty() && device_) say_whether_normal(results_.begin()->second, call_.format);
     for (const std::string& remark : remarks_) tell(remark);
     if (signal_ != 0) return 128 + signal_;
     for (const ExitCode worst : {kBadCall, kSubjectIsBad, kNoGpu}) {

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "findings/answers.hpp"
+#include "text/suggestion.hpp"
 
 namespace warpgauge::findings {
 namespace {
@@ -132,8 +133,8 @@ std::vector<Finding> explain(const Result& result, const std::vector<std::string
   for (const std::string& id : ids.empty() ? known : ids) {
     const auto place = std::ranges::find(known, id);
     if (place == known.end()) {
-      throw std::runtime_error(
-          fmt::format("there is no finding '{}'; there are {}", id, fmt::join(known, ", ")));
+      throw std::runtime_error(fmt::format("there is no finding '{}'{}; there are {}", id,
+                                           did_you_mean(id, known), fmt::join(known, ", ")));
     }
     findings.push_back(ask(kQuestions.at(place - known.begin()), result));
   }

@@ -22,7 +22,11 @@ const CodeFacts* facts_of_loaded(const std::string& name, const cudaFuncAttribut
     const char* forced = std::getenv(variable);
     if (forced != nullptr && std::string_view(forced) == "1") return nullptr;
   }
-  const CodeFacts* facts = code::find_facts(catalogue, name, loaded.binaryVersion);
+  // Machine code also runs on the later GPUs of its major version.
+  const CodeFacts* facts = nullptr;
+  for (int minor = loaded.binaryVersion % 10; minor >= 0 && facts == nullptr; --minor) {
+    facts = code::find_facts(catalogue, name, loaded.binaryVersion / 10 * 10 + minor);
+  }
   const bool agree = facts != nullptr && facts->registers == loaded.numRegs &&
                      static_cast<std::size_t>(facts->stack_bytes) <= loaded.localSizeBytes;
   return agree ? facts : nullptr;

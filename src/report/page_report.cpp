@@ -89,8 +89,8 @@ PageJson cell_data(const compare::Cell& cell) {
   PageJson json = {{"state", std::string(to_string(measured.state))},
                    {"message", measured.message},
                    {"time_ns", or_null(measured.time_ns)},
-                   {"repetitions", measured.repetitions},
-                   {"spread", measured.cv.value_or(measured.spread)},
+                   {"repetitions", measured.scatter.repetitions},
+                   {"spread", measured.cv.value_or(measured.scatter.spread)},
                    {"ratio", or_null(cell.ratio)}};
   // As pairs, since an ordered object takes quadratic time over many keys.
   json["counters"] = PageJson::array_t(measured.counters.begin(), measured.counters.end());
