@@ -21,16 +21,28 @@ struct FleetCall {
   report::Format format = report::Format::text;
 };
 
+// A folder that is empty or closed must not stop the rest.
+std::vector<std::filesystem::path> files_at(const std::string& path) try {
+  return result_files({path}, compare::kFailureExtension);
+} catch (const std::runtime_error& error) {
+  tell(error.what());
+  return {};
+}
+
 // Counted twice, a GPU would be its own peer.
 std::vector<std::filesystem::path> fleet_files(const std::vector<std::string>& paths) {
   if (paths.empty()) throw std::runtime_error("PATH is required; see --help");
   std::vector<std::filesystem::path> files;
   std::set<std::filesystem::path> seen;
-  for (auto& file : result_files(paths, compare::kFailureExtension)) {
-    if (seen.insert((std::filesystem::current_path() / file).lexically_normal()).second) {
-      files.push_back(std::move(file));
-    } else {
-      tell(file.string() + " is given twice, and counts once");
+  for (const std::string& path : paths) {
+    for (auto& file : files_at(path)) {
+      std::error_code seen_by_the_reader;
+      const auto real = std::filesystem::weakly_canonical(file, seen_by_the_reader);
+      if (seen_by_the_reader || seen.insert(real).second) {
+        files.push_back(std::move(file));
+      } else {
+        tell(file.string() + " is given twice, and counts once");
+      }
     }
   }
   return files;
@@ -44,8 +56,10 @@ int judge_files(const FleetCall& call) {
   if (fleet.verdict == compare::FleetVerdict::unreadable) {
     tell(fleet.gpus.front().notes.front());
   } else if (fleet.verdict == compare::FleetVerdict::inconclusive) {
-    tell(fmt::format("too few files: a verdict needs {} of one GPU model that share a case",
-                     compare::kFewestGpus));
+    tell(
+        fmt::format("too few files: a verdict needs {} of one GPU model that share their cases, "
+                    "and more where they vary much",
+                    compare::kFewestGpus));
   }
   constexpr std::array kCodes = {kFine, kSubjectIsBad, kBadCall, kCannotTell};
   return kCodes.at(static_cast<std::size_t>(fleet.verdict));

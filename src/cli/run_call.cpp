@@ -10,6 +10,7 @@
 #include "cli/normal.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_target.hpp"
+#include "compare/survey.hpp"
 #include "report/findings_report.hpp"
 #include "report/run_report.hpp"
 #include "supervise/supervisor.hpp"
@@ -85,7 +86,7 @@ class RunOfGpus {
     for (RunTarget& target : targets) {
       if (signal_ == 0) measure(target, interrupts);
       // Or --resume would take the older file for this run's.
-      const bool unmeasured = signal_ != 0 && !results_.contains(target.device);
+      const bool unmeasured = (signal_ != 0 || !device_) && !results_.contains(target.device);
       if (unmeasured && target.journal && !call_.resume && std::filesystem::exists(target.path)) {
         target.journal->keep();
       }
@@ -149,6 +150,7 @@ class RunOfGpus {
              kBadCall);
     }
     note(outcome);
+    if (!device_ && target.journal) mark_for_fleet(target, outcome.gave_up);
     const std::size_t finished = outcome.result.cases.size();
     if (signal_ != 0)
       remark(fmt::format("interrupted after {} of {} cases", finished, cases_.size()));
@@ -161,6 +163,20 @@ class RunOfGpus {
     judge(outcome.result);
     save(outcome.result, target);
     results_[target.device] = std::move(outcome.result);
+  }
+
+  // Without it, fleet would miss a dead GPU, or take an older file for its result.
+  void mark_for_fleet(const RunTarget& target, const std::optional<std::string>& gave_up) try {
+    const auto mark =
+        std::filesystem::path(target.path).replace_extension(compare::kFailureExtension);
+    if (mark == target.path) return;
+    if (gave_up) {
+      OutputFile(mark).write("no usable GPU: " + *gave_up + '\n');
+    } else if (signal_ == 0) {
+      std::filesystem::remove(mark);
+    }
+  } catch (const std::exception& error) {
+    remark(error.what(), kBadCall);
   }
 
   void judge(const Result& result) {

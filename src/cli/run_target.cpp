@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "cli/command.hpp"
 #include "supervise/troubles.hpp"
 
 namespace warpgauge::cli {
@@ -24,6 +25,10 @@ std::string filled_in(std::string path, const RunTarget& target) {
          at = path.find(placeholder, at + value.size())) {
       path.replace(at, placeholder.size(), value);
     }
+  }
+  const std::size_t open = path.find('{');
+  if (const std::size_t close = path.find('}', open); close != std::string::npos) {
+    tell(message(Trouble::unknown_placeholder, {path.substr(open, close + 1 - open)}));
   }
   return path;
 }

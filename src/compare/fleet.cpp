@@ -113,25 +113,32 @@ ModelJudgement judge_model(const std::string& name, Survey& survey, double thres
   ModelWeakness found = find_weakness(model, threshold);
   const Settings settings = usual_settings(model, survey);
   const std::size_t readings = usual_readings(model, survey);
+  ModelJudgement judgement{name, model.gpus.size(), found.limits.size()};
+  if (!found.limits.empty()) judgement.resolution = std::expm1(median_of(found.limits));
+  // That nothing was found then says little.
+  const bool blurred = judgement.resolution > std::max(0.1, 3 * threshold);
   for (const std::size_t place : model.gpus) {
     SurveyedGpu& surveyed = survey.gpus[place];
     GpuJudgement& gpu = surveyed.judgement;
     const Weakness& weakness = found.gpus[place];
     for (const auto& [level, cases] : weakness.judged) gpu.judged_cases += cases;
     note_coverage(surveyed, model.gpus.size(), readings);
+    if (blurred && weakness.slow.empty() && gpu.verdict == GpuVerdict::ok) {
+      gpu.verdict = GpuVerdict::not_judged;
+      gpu.notes.emplace_back("its peers are too few, or too unlike, to show a small slowdown");
+    }
     if (weakness.slow.empty()) continue;
     gpu.verdict = GpuVerdict::slow;
     gpu.causes = likely_causes(surveyed, weakness.slow, settings);
     describe_slowness(weakness, gpu);
   }
-  ModelJudgement judgement{name, model.gpus.size(), found.limits.size()};
-  if (!found.limits.empty()) judgement.resolution = std::expm1(median_of(found.limits));
   return judgement;
 }
 
 GpuJudgement concluded(SurveyedGpu surveyed) {
   GpuJudgement gpu = std::move(surveyed.judgement);
-  if (gpu.verdict == GpuVerdict::ok && gpu.judged_cases == 0) {
+  if (gpu.verdict == GpuVerdict::ok &&
+      (gpu.judged_cases == 0 || 2 * gpu.judged_cases < surveyed.readings)) {
     gpu.verdict = GpuVerdict::not_judged;
     if (surveyed.readings == 0) gpu.notes.emplace_back("it has no case with a steady time");
   }

@@ -27,7 +27,7 @@ std::string_view level_called(std::string_view word) {
 }  // namespace
 
 std::string_view level_of(const CaseRecord& record, const Device& device) {
-  if (family_of(record.name) == "host") return "host link";
+  if (family_of(record.name) == "host") return kHostLink;
   if (const auto named = level_called(axis_value(record.name, "/level:")); !named.empty()) {
     return named;
   }

@@ -51,20 +51,19 @@ Reading reading_of(const Measurement& measurement) {
       .throttled = measurement.throttling().has_value()};
 }
 
-std::vector<Digest::Case> steady_cases(const Run& run) {
+std::vector<Digest::Case> judged_cases_of(const Run& run) {
   std::unordered_map<std::string, int> namesakes;
   for (const Measurement& measurement : run.cases) ++namesakes[bare_name(measurement)];
   std::vector<Digest::Case> cases;
   for (const Measurement& measurement : run.cases) {
     const CaseRecord* record = measurement.record;
-    if (measurement.state != State::timed || (record && record->work && !record->work->steady)) {
-      continue;
-    }
+    const std::string_view level = record ? level_of(*record, run.own->device) : "";
+    const bool unsteady = record && record->work && !record->work->steady;
+    if (measurement.state != State::timed || (unsteady && level != kHostLink)) continue;
     const std::string bare = bare_name(measurement);
     cases.push_back(
         {(namesakes[bare] > 1 ? measurement.name : bare) + '\n' + work_identity(run, measurement),
-         measurement.name, record ? level_of(*record, run.own->device) : "",
-         reading_of(measurement)});
+         measurement.name, level, reading_of(measurement)});
   }
   return cases;
 }
@@ -88,7 +87,7 @@ void note_own_faults(const Run& run, GpuJudgement& gpu) {
 
 Digest digest_of(const Run& run) {
   Digest digest{.gpu = {.judgement = {.file = run.path}, .interference = run.interference},
-                .cases = steady_cases(run)};
+                .cases = judged_cases_of(run)};
   GpuJudgement& gpu = digest.gpu.judgement;
   if (run.context.contains("host_name")) gpu.host = run.context.at("host_name");
   if (run.own) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/hierarchy.hpp"
 #include "compare/peers.hpp"
 #include "compare/statistics.hpp"
 
@@ -76,7 +77,11 @@ ModelWeakness find_weakness(const ModelSurvey& model, double threshold) {
   }
   ModelWeakness found;
   for (const auto& [level, subjects] : levels) {
-    LevelJudge level_judge(threshold, found);
+    // Copies vary with the host's load, but a link that has lost lanes or a generation is half as
+    // fast.
+    constexpr double kHostLinkThreshold = 0.5;
+    LevelJudge level_judge(level == kHostLink ? std::max(threshold, kHostLinkThreshold) : threshold,
+                           found);
     for (const CaseReadings* subject : subjects) level_judge.judge_case(*subject, cases);
     level_judge.judge_together(levels.size());
   }

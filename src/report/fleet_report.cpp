@@ -67,8 +67,8 @@ std::vector<std::string> fleet_remarks(const FleetJudgement& fleet) {
                           model.judged_cases, 100 * *model.resolution)
             : "no case judged";
     lines.push_back(fmt::format("{}: {} file{}, {}.",
-                                model.model.empty() ? "No GPU named" : model.model, model.files,
-                                model.files == 1 ? "" : "s", outcome));
+                                model.model.empty() ? "Other Google Benchmark files" : model.model,
+                                model.files, model.files == 1 ? "" : "s", outcome));
   }
   if (std::ranges::any_of(fleet.gpus, [](const GpuJudgement& gpu) {
         return gpu.slow_cases.size() > kSlowestShown;

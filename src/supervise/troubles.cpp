@@ -127,6 +127,9 @@ TroubleText text_of(Trouble trouble) {
     case Trouble::path_shared:
       return {"devices {index} and {index} would both write {path}",
               "Put {device} or {uuid} into the path."};
+    case Trouble::unknown_placeholder:
+      return {"{word} is no placeholder, and stays in the path as it is",
+              "Those are {host}, {device} and {uuid}."};
     case Trouble::not_a_journal:
       return {"{path} is in the way, and is not a warpgauge journal",
               "Move it, or choose another path with -o."};

@@ -55,6 +55,7 @@ enum class Trouble {
   no_journal,
   path_in_use,
   path_shared,
+  unknown_placeholder,
   not_a_journal,
   journal_replaced,
   journal_damaged,

@@ -144,11 +144,46 @@ TEST(Fleet, ReportsAGpuThatFailedStoppedOrLeftNoResult) {
   }
 }
 
+TEST(Fleet, FindsAHalvedHostLinkThoughCopiesAreUnsteady) {
+  for (const auto& [factor, expected] : {std::pair{1.3, "0"}, {2.0, "1 0 host/to:device 2.00"}}) {
+    FleetFiles files;
+    for (int i = 0; i < 7; ++i) {
+      Result result = gpu_result(i);
+      result.cases.push_back(measured_case("host/to:device", {i == 0 ? 1e6 * factor : 1e6}));
+      result.cases.back().work = WorkRecord{.count = 1, .steady = false};
+      files[fmt::format("{}.json", i)] = to_json(result);
+    }
+    EXPECT_EQ(outliers_in(fleet_with(files, 0)), expected);
+  }
+}
+
+TEST(Fleet, DoesNotPassGpusThatItCouldNotHaveFailed) {
+  FleetFiles files;
+  for (int i = 0; i < 6; ++i)
+    files[fmt::format("{}.json", i)] = file_of({rows("a", {1e3 + 100 * i})});
+  const Finished finished = fleet_with(files, 0);
+  EXPECT_EQ(finished.code, 3);
+  EXPECT_THAT(gpu_in(finished, "0")["notes"].dump(), HasSubstr("too unlike"));
+}
+
+TEST(Fleet, AnEmptyFolderStopsNothing) {
+  const Folder folder;
+  const Folder empty;
+  for (int i = 0; i < 7; ++i)
+    std::ignore = folder.write(fmt::format("{}.json", i), to_json(gpu_result(i, i == 0 ? 2 : 1)));
+  const Finished finished = warpgauge({"fleet", empty / "", folder / "", "--format", "json"});
+  EXPECT_EQ(outliers_in(finished), "1 0 dram/op:read 2.00");
+  EXPECT_THAT(finished.err, HasSubstr("holds no results"));
+  EXPECT_EQ(warpgauge({"fleet", empty / ""}).code, 3);
+}
+
 TEST(Fleet, NeedsFourFilesAndCountsEachOnce) {
   EXPECT_EQ(outliers_in(fleet_with({{"weak.json", to_json(gpu_result(0, 2))}}, 2)), "3");
   EXPECT_EQ(fleet_with({}, 4).code, 0);
   const Folder folder;
   const std::string file = folder.write("a.json", to_json(gpu_result(0)));
+  for (const char* link : {"b.json", "c.json", "d.json"})
+    std::filesystem::create_symlink(file, folder / link);
   const Finished repeated = warpgauge({"fleet", file, file, folder / "./a.json", folder / ""});
   EXPECT_EQ(repeated.code, 3);
   EXPECT_THAT(repeated.err, AllOf(HasSubstr("counts once"), HasSubstr("too few files")));

@@ -248,10 +248,28 @@ TEST_F(AllDevices, EachGetsAFileAndABadOneDoesNotStopTheOthers) {
   EXPECT_THAT(finished.err, HasSubstr("device 1: no usable GPU: it is broken"));
   const std::string hosts = folder / host.data();
   EXPECT_EQ(read_result(hosts + "/0-GPU-a.json").device.uuid, "GPU-a");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(hosts), {}), 2);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(hosts), {}), 3);
   const auto runs = nlohmann::json::parse(finished.out).at("runs");
   ASSERT_EQ(runs.size(), 2);
   EXPECT_TRUE(runs[1] == nlohmann::json::parse(contents_of(hosts + "/2-GPU-c.json")));
+}
+
+TEST_F(AllDevices, ADeadGpuIsNotHiddenByItsOlderFile) {
+  file = folder / "{device}.json";
+  const Strings sound = {"STAND_IN_GPUS=GPU-a GPU-b"};
+  ASSERT_EQ(measure({"--device", "all"}, sound).code, 0);
+  ASSERT_EQ(measure({"--device", "all"}, {"STAND_IN_GPUS=GPU-a broken"}).code, 4);
+  const Finished fleet = warpgauge({"fleet", folder / ""});
+  EXPECT_EQ(fleet.code, 1);
+  EXPECT_THAT(fleet.out, testing::ContainsRegex("1.failed.*it is broken"));
+  EXPECT_THAT(measured_by(measure({"--device", "all", "--resume"}, sound)),
+              ElementsAre("GPU-b x/a", "GPU-b x/b", "GPU-b x/c", "GPU-b x/d"));
+  EXPECT_THAT(folder.names(), ElementsAre("0.json", "1.json"));
+}
+
+TEST_F(AllDevices, AMistypedPlaceholderIsPointedOut) {
+  file = folder / "{hostname}.json";
+  EXPECT_THAT(measure().err, HasSubstr("{hostname} is no placeholder"));
 }
 
 TEST_F(AllDevices, CsvIsOneTable) {
