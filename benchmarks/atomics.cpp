@@ -26,9 +26,8 @@ Case add(const Point& point, const Device& device) {
   const Shape shape{std::uint64_t{4} * device.sm_count, kernel::kThreads};
   const std::uint64_t threads = shape.blocks * kernel::kThreads;
   // More rounds where there is less contention, so that all take about as long.
-  const std::uint32_t rounds =
-      shortened(device, shared ? 128 * std::min(32U, addresses)
-                               : std::max(1U, std::min(512U, addresses / 4)));
+  const std::uint32_t rounds = shortened(
+      device, shared ? 64 * std::min(32U, addresses) : std::max(1U, std::min(256U, addresses / 8)));
   const std::uint64_t adds = threads * rounds * kernel::kAddsPerRound;
   const Buffer values = input(kernel::kThreads, addends);
   const Buffer totals = output(addresses * (shared ? shape.blocks : 1), [=] {

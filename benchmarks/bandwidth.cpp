@@ -49,6 +49,7 @@ Case from_l1(const Point& /*point*/, const Device& device) {
   Case spec = read_along(device, {1, shortened(device, shortened(device, 12288)), 0}, blocks,
                          kernel::read_by_8_bytes(), {"LDG.64", 2 * kVectors});
   spec.code.lacks = {"LDG.STRONG"};
+  spec.demands = {{Level::l1, spec.useful_bytes}};
   spec.predictions.push_back(predict(Counter::l1_hit_rate, 1));
   return spec;
 }

@@ -55,7 +55,7 @@ Case read(const Point& point, const Device& device) {
               launch(kernel::read(), shape, input(kernel::kTableWords, random_data), sums, rounds),
           .work = {bytes, "byte"},
           .useful_bytes = bytes,
-          .demands = {{Level::l1, bytes}},
+          .demands = {{Level::l1, bytes, true}},
           .placement = alone_on_its_sm(shape),
           .code = {.holds = {{"LD.128", kernel::kLoadsPerRound}}}};
 }

@@ -33,7 +33,7 @@ Case table_and_stream(const Device& device, const Buffer& table, std::uint32_t s
             .code = {.scope = CodeScope::whole_kernel,
                      .holds = {{"LDG.128", 2 * kLoads}, {load, kLoads}}},
             .predictions = {predict(Counter::global_load_sectors, bytes / kSectorBytes)}};
-  spec.demands.push_back({Level::l1, bytes});
+  spec.demands.push_back({Level::l1, bytes, true});
   return spec;
 }
 

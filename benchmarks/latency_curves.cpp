@@ -11,7 +11,10 @@ namespace kernel = kernels::rings;
 using kernel::Layout;
 using kernel::Order;
 
-constexpr std::uint32_t kRoundsAlone = 256;
+// More than a lap, and never whole laps: those end where a kernel that made no hop would.
+std::uint32_t rounds_alone(const Layout& layout, std::uint32_t fewest) {
+  return std::max(fewest, rounds_per_lap(layout, 1) + 1);
+}
 
 Layout ring_of(std::uint64_t bytes, std::uint64_t stride, Order order) {
   return {static_cast<std::uint32_t>(bytes / stride), static_cast<std::uint32_t>(stride), order};
@@ -31,7 +34,7 @@ Case on_one_sm(kernel::Walk walk, int warps, bool bypass_l1, int carveout_percen
 }
 
 Case through_l1(const Device& device, const Layout& layout, int carveout_percent = 0) {
-  const std::uint32_t rounds = std::max(kRoundsAlone, rounds_per_lap(layout, 1));
+  const std::uint32_t rounds = rounds_alone(layout, 251);  // a prime
   return on_one_sm({layout, shortened(device, rounds), layout.nodes}, 1, false, carveout_percent);
 }
 
@@ -76,7 +79,7 @@ Case over_pages(const Point& point, const Device& device) {
   const std::uint64_t bytes = named_bytes(
       device, static_cast<std::uint64_t>(point.number("mib")) << 20, kNodes * kLineBytes);
   const Layout layout = ring_of(bytes, bytes / kNodes, Order::scattered);
-  Case spec = on_one_sm({layout, shortened(device, rounds_per_lap(layout, 1)), 0}, 1, true);
+  Case spec = on_one_sm({layout, shortened(device, rounds_alone(layout, 1)), 0}, 1, true);
   spec.predictions = {predict(Counter::dram_read_bytes, 0, 8 * spec.work.count * kLineBytes)};
   return spec;
 }

@@ -41,11 +41,13 @@ inline Buffer sums_along(const kernels::sweep::Route& route, std::uint64_t block
 }
 
 // Of `bytes` read or written in laps of a buffer, DRAM must move what no cache can have kept.
+// Which level answers is the question, so both are only bounds.
 inline std::vector<Demand> demands_of_laps(const Device& device, std::uint32_t tiles,
                                            std::uint64_t bytes) {
   const std::uint64_t lap = tiles * kTileBytes;
   const std::uint64_t caches = device.l2_bytes + 2 * device.shared_bytes_per_sm * device.sm_count;
-  return {{Level::l1, bytes}, {Level::dram, bytes / lap * (lap - std::min(lap, caches))}};
+  return {{Level::l1, bytes, true},
+          {Level::dram, bytes / lap * (lap - std::min(lap, caches)), true}};
 }
 
 }  // namespace warpgauge::benchmarks

@@ -41,7 +41,7 @@ Case read(const Point& point, const Device& device) {
                        sums_along(route, blocks), route, point.number("bytes")),
       .work = {bytes, "byte"},
       .useful_bytes = bytes,
-      .demands = {{Level::l1, bytes}, {Level::dram, from_dram ? bytes : 0}},
+      .demands = {{Level::l1, bytes, true}, {Level::dram, from_dram ? bytes : 0}},
       .cache = from_dram ? Cache::cold : Cache::warm,
       .placement = {.shared_bytes = at_least(kTileBytes)},
       .code = {.scope = CodeScope::whole_kernel,

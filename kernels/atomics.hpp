@@ -9,7 +9,7 @@
 namespace warpgauge::kernels::atomics {
 
 inline constexpr int kThreads = 256;
-inline constexpr int kAddsPerRound = 8;
+inline constexpr int kAddsPerRound = 16;
 
 // Each block has its own counters, at most kThreads.
 // Parameters: values, each block's totals, addresses, rounds.

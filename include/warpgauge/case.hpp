@@ -31,6 +31,8 @@ enum class Level {
 struct Demand {
   Level level;
   std::uint64_t amount;
+  // True if that level is not what the case measures, so that its share of the peak says nothing.
+  bool bound_only = false;
 };
 
 enum class Cache {

@@ -142,8 +142,9 @@ Answer broadcast_read(Evidence& evidence) {
                 fmt::format("Use {}.", fastest),
                 ratio(small[1].rate, small[0].rate)};
   if (sizes.size() > 1) {
-    answer.sentences.push_back(fmt::format("At {} KiB they are {}.", sizes.back().number,
-                                           rates_of(sources(sizes.back().number))));
+    answer.sentences.insert(answer.sentences.begin() + 1,
+                            fmt::format("At {} KiB they are {}.", sizes.back().number,
+                                        rates_of(sources(sizes.back().number))));
   }
   return answer;
 }

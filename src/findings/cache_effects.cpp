@@ -1,5 +1,6 @@
 // What moves the levels' figures: the carve-out, the pages, the load, hints and persistence.
 #include <algorithm>
+#include <cmath>
 
 #include "findings/answers.hpp"
 #include "findings/curve.hpp"
@@ -15,17 +16,20 @@ Answer carveout_cost(Evidence& evidence) {
   for (const Step& share : evidence.series("carveout/shared_percent:", "/kib:16")) {
     const Curve curve =
         latency_curve(evidence, fmt::format("carveout/shared_percent:{}/kib:", share.number), 4);
-    const auto bytes = knee(curve, {whole.hits.cycles, 0, 0}, miss_cycles);
+    const bool misses_at_once =
+        curve.front().cycles > std::lerp(whole.hits.cycles, miss_cycles, 0.25);
+    const auto bytes =
+        misses_at_once ? curve.front().bytes : knee(curve, {whole.hits.cycles, 0, 0}, miss_cycles);
+    if (!bytes) throw Unclear(fmt::format("none shows with {}% carved out", share.number));
     shares.push_back(
-        fmt::format("{} at {}%", bytes ? size(*bytes) : "no clear size", share.number));
-    least = std::min(least, bytes.value_or(least));
+        fmt::format("{}{} at {}%", misses_at_once ? "under " : "", size(*bytes), share.number));
+    least = std::min(least, *bytes);
   }
   const bool shrinks = least < 0.9 * whole.bytes;
   return {{shrinks ? fmt::format("Shared memory takes L1 from {} down to {}.", size(whole.bytes),
                                  size(least))
                    : fmt::format("No carve-out was seen to shrink L1's {}.", size(whole.bytes)),
-           fmt::format("By the share of its most that shared memory gets, L1 holds {}.",
-                       listed(shares))},
+           fmt::format("By carve-out, L1 holds {}.", listed(shares))},
           shrinks ? "Where a kernel rereads global or local memory, ask for no more shared memory "
                     "than it needs (cudaFuncAttributePreferredSharedMemoryCarveout)."
                   : "Leave the carve-out to the driver.",
@@ -35,7 +39,7 @@ Answer carveout_cost(Evidence& evidence) {
 Answer tlb_reach(Evidence& evidence) {
   const std::vector<Step> spans = evidence.series("tlb/mib:", "", 4);
   const auto bytes = [](const Step& span) { return 1048576.0 * span.number; };
-  const Figure near = evidence.cycles(spans.front().name);
+  const Figure near = evidence.cycles("tlb/mib:16");
   // The same SM follows the same number of lines, so a far smaller step than usual is real.
   const auto reached = std::find_if(spans.rbegin(), spans.rend(), [&](const Step& span) {
     const Figure cycles = evidence.cycles(span.name);
@@ -44,6 +48,7 @@ Answer tlb_reach(Evidence& evidence) {
   if (reached == spans.rbegin()) {
     throw Unclear("an L2 hit is no slower when the lines are spread over " + size(bytes(*reached)));
   }
+  if (reached->number == 16) throw Unclear("latency rises from the smallest span on");
   const Figure far = evidence.cycles(spans.back().name);
   return {
       {fmt::format("An SM's address translation reaches {} at no cost.", size(bytes(*reached))),
@@ -59,16 +64,23 @@ Answer loaded_latency(Evidence& evidence) {
   const std::vector<Step> loads = evidence.series("loaded/warps:", "", 3);
   const auto rate = [&](const Step& load) { return evidence.bandwidth(load.name).value; };
   const double most = rate(std::ranges::max(loads, {}, rate));
-  const Step busy =
-      *std::ranges::find_if(loads, [&](const Step& load) { return rate(load) >= 0.9 * most; });
+  const double busy = 0.9 * most;
+  const auto after =
+      std::ranges::find_if(loads, [&](const Step& load) { return rate(load) >= busy; });
   const Figure idle = evidence.cycles(loads.front().name);
-  const Figure loaded = evidence.cycles(busy.name);
+  Figure loaded = evidence.cycles(after->name);
+  if (after != loads.begin()) {
+    const Step& before = after[-1];
+    loaded.value = std::lerp(evidence.cycles(before.name).value, loaded.value,
+                             (busy - rate(before)) / (rate(*after) - rate(before)));
+  }
   return {
-      {fmt::format("At {} GB/s, a warp's load from DRAM takes {} cycles, {} at {} GB/s.",
-                   number(rate(busy)), number(loaded), duration(loaded, idle),
+      {fmt::format("At 90% of the {} GB/s that such loads reach, a warp's load from DRAM takes {} "
+                   "cycles, {} at {} GB/s.",
+                   number(most), number(loaded), duration(loaded, idle),
                    number(rate(loads.front()))),
-       fmt::format("That is with {} warps per SM; with {}, they get {} GB/s and wait {} cycles.",
-                   busy.number, loads.back().number, number(rate(loads.back())),
+       fmt::format("That takes up to {} warps per SM; {} get {} GB/s, and wait {} cycles.",
+                   after->number, loads.back().number, number(rate(loads.back())),
                    number(evidence.cycles(loads.back().name)))},
       fmt::format("In a kernel that keeps DRAM busy, prefetch {} cycles ahead.", number(loaded)),
       loaded.value};

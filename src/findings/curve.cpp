@@ -58,13 +58,22 @@ std::optional<double> knee(const Curve& curve, const Plateau& hits, double miss_
 }
 
 Levels::Levels(Evidence& evidence)
-    : curve_(latency_curve(evidence, "curve/op:latency/kib:", 12)),
-      plateaus_(plateaus_of(curve_)),
-      l1_cycles_(evidence.cycles("latency/level:l1").value),
-      dram_cycles_(evidence.cycles("latency/level:dram").value) {}
+    : evidence_(evidence),
+      curve_(latency_curve(evidence, "curve/op:latency/kib:", 12)),
+      plateaus_(plateaus_of(curve_)) {}
+
+// The first at DRAM's latency: a later one is a step of the TLB.
+std::size_t Levels::dram_plateau() const {
+  const double dram = evidence_.cycles("latency/level:dram").value;
+  for (std::size_t index = 2; index < plateaus_.size(); ++index) {
+    if (same_level(plateaus_[index].cycles, dram)) return index;
+  }
+  throw Unclear("latency has not levelled off at DRAM's by " + size(curve_.back().bytes));
+}
 
 FoundCache Levels::cache(std::size_t index) const {
-  if (index + 1 >= plateaus_.size() || !same_level(plateaus_.front().cycles, l1_cycles_)) {
+  const double l1 = evidence_.cycles("latency/level:l1").value;
+  if (index + 1 >= plateaus_.size() || !same_level(plateaus_.front().cycles, l1)) {
     throw Unclear("latency does not rise from L1's in clear steps as the footprint grows");
   }
   const Plateau& hits = plateaus_[index];
@@ -77,11 +86,16 @@ FoundCache Levels::l1() const { return cache(0); }
 FoundCache Levels::near_l2() const { return cache(1); }
 
 FoundCache Levels::whole_l2() const {
-  const FoundCache near = near_l2();
-  if (!same_level(plateaus_.back().cycles, dram_cycles_)) {
-    throw Unclear("latency has not levelled off at DRAM's by " + size(curve_.back().bytes));
+  const std::size_t dram = dram_plateau();
+  const FoundCache whole = cache(dram - 1);
+  // A long slope may hide another part of L2.
+  const auto beyond = std::ranges::find_if(
+      curve_, [&](const CurvePoint& point) { return point.bytes >= 1.6 * whole.bytes; });
+  if (beyond != curve_.end() &&
+      beyond->cycles < std::lerp(whole.hits.cycles, plateaus_[dram].cycles, 0.75)) {
+    throw Unclear("latency rises only slowly to DRAM's beyond " + size(whole.hits.last_bytes));
   }
-  return l2_is_split() ? cache(plateaus_.size() - 2) : near;
+  return whole;
 }
 
 }  // namespace warpgauge::findings

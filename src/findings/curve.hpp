@@ -44,15 +44,15 @@ class Levels {
   // The part of L2 that answers fastest; all of it where L2 is uniform.
   [[nodiscard]] FoundCache near_l2() const;
   [[nodiscard]] FoundCache whole_l2() const;
-  [[nodiscard]] bool l2_is_split() const { return plateaus_.size() > 3; }
+  [[nodiscard]] bool l2_is_split() const { return dram_plateau() > 2; }
 
  private:
   [[nodiscard]] FoundCache cache(std::size_t index) const;
+  [[nodiscard]] std::size_t dram_plateau() const;
 
+  Evidence& evidence_;
   Curve curve_;
   std::vector<Plateau> plateaus_;
-  double l1_cycles_;
-  double dram_cycles_;
 };
 
 }  // namespace warpgauge::findings

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<Option> options_of(Evidence& evidence, const std::string& before, const char* unit) {
   std::vector<Option> options;
-  for (const Step& step : evidence.series(before)) {
+  for (const Step& step : evidence.series(before, "", 3)) {
     options.push_back(evidence.option(fmt::format("{} {}", step.number, unit), step.name));
   }
   return options;

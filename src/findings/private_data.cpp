@@ -80,8 +80,7 @@ Answer memory_spaces(Evidence& evidence) {
            latency("registers"), latency("shared"), latency("local"), latency("l1"), latency("l2"),
            latency("dram"))},
       above(spaces[0].rate, second.rate)
-          ? fmt::format("Keep hot data in registers, and what does not fit in {} memory.",
-                        second.label)
+          ? fmt::format("Keep hot data in registers; put the rest in {} memory.", second.label)
           : fmt::format("Registers gain nothing over {} memory for this work.", second.label),
       ratio(spaces[0].rate, local)};
 }

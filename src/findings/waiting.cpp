@@ -70,20 +70,20 @@ Answer load_blocking(Evidence& evidence) {
   const auto enough = std::ranges::find_if(amounts, [&](const Step& amount) {
     return cycles("none", amount.number).value >= 0.9 * latency;
   });
-  return {
-      {fmt::format("When {}: a load of {} cycles adds {:.0f} to {} independent multiply-adds, and "
-                   "{:.0f} if they need its value.",
-                   at_use ? "first used" : "issued", number(latency), pending, work, used),
-       fmt::format("By the multiply-adds between issue and use, a round's cycles are {}.",
-                   listed(evidence.series("blocking/load:pending/work:"),
-                          [&](const Step& step) {
-                            return fmt::format("{} with {}", number(evidence.cycles(step.name)),
-                                               step.number);
-                          }))},
-      at_use ? fmt::format("Issue loads early: about {} dependent multiply-adds hide a hit in L2.",
-                           enough->number)
-             : "Issuing loads early gains nothing; hide them with more warps.",
-      pending};
+  return {{fmt::format("When {}: a load of {} cycles adds {:.0f} cycles to a chain of {} "
+                       "independent multiply-adds, and {:.0f} if they need its value.",
+                       at_use ? "first used" : "issued", number(latency), pending, work, used),
+           fmt::format("By the multiply-adds between issue and use, a round's cycles are {}.",
+                       listed(evidence.series("blocking/load:pending/work:"),
+                              [&](const Step& step) {
+                                return fmt::format("{} with {}", number(evidence.cycles(step.name)),
+                                                   step.number);
+                              }))},
+          at_use
+              ? fmt::format("Issue loads early: about {} dependent multiply-adds hide a hit in L2.",
+                            enough->number)
+              : "Issuing loads early gains nothing; hide them with more warps.",
+          pending};
 }
 
 Answer store_blocking(Evidence& evidence) {
@@ -162,20 +162,20 @@ Answer latency_hiding(Evidence& evidence) {
   const double seconds =
       evidence.cycles("latency/level:dram").value / evidence.clock_hz("latency/level:dram").value;
   const double by_littles_law = top * 1e9 * seconds / std::max(1, evidence.device().sm_count);
-  return {
-      {fmt::format("It takes {} KiB in flight per SM to reach 90% of the best read, {} GB/s.",
-                   number(in_flight(least) / 1024), number(top)),
-       fmt::format("With 4-byte loads per thread, that takes {}.",
-                   listed(enough,
-                          [](std::pair<int, int> shape) {
-                            return fmt::format("{} at {} warps", shape.second, shape.first);
-                          })),
-       fmt::format("Little's law, with the {:.0f} ns of an idle DRAM, asks for {} KiB.",
-                   seconds * 1e9, number(by_littles_law / 1024))},
-      fmt::format("Keep warps x bytes in flight per thread at {:.0f} or more on each SM; a 16-byte "
-                  "load counts as four.",
-                  in_flight(least) / 32),
-      in_flight(least)};
+  return {{fmt::format("It takes {} KiB in flight per SM to reach 90% of the best read, {} GB/s.",
+                       number(in_flight(least) / 1024), number(top)),
+           fmt::format("With 4-byte loads per thread, that takes {}.",
+                       listed(enough,
+                              [](std::pair<int, int> shape) {
+                                return fmt::format("{} at {} warps", shape.second, shape.first);
+                              })),
+           fmt::format("Little's law, with the {:.0f} ns of an idle DRAM, asks for {} KiB.",
+                       seconds * 1e9, number(by_littles_law / 1024))},
+          fmt::format(
+              "Keep warps times bytes in flight per thread at {:.0f} or more on each SM; a 16-byte "
+              "load counts as four.",
+              in_flight(least) / 32),
+          in_flight(least)};
 }
 
 Answer prefetch_gain(Evidence& evidence) {

@@ -16,10 +16,18 @@ class MemoryPool {
  public:
   using Lease = std::shared_ptr<std::uint32_t>;
 
+  // Under WSL, or where the GPU shares the host's memory, an allocation beyond what was free may
+  // succeed and then be slow. So the pool refuses it by itself.
+  explicit MemoryPool(std::uint64_t free_bytes) : most_words_(free_bytes / sizeof(std::uint32_t)) {}
+
   Lease take(std::uint64_t words) {
+    std::uint64_t held = 0;
     for (const Block& block : blocks_) {
       if (block.words == words && block.idle()) return block.memory;
+      held += block.words;
     }
+    if (held + words > most_words_)
+      throw CudaError(cudaErrorMemoryAllocation, "allocating device memory");
     return blocks_.emplace_back(Block{words, allocate_words(words)}).memory;
   }
 
@@ -34,6 +42,7 @@ class MemoryPool {
     Lease memory;
     [[nodiscard]] bool idle() const { return memory.use_count() == 1; }
   };
+  std::uint64_t most_words_;
   std::vector<Block> blocks_;
 };
 

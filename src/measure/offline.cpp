@@ -12,7 +12,7 @@ Device stand_in(int arch) {
   return {.code_arch = arch,
           .sm_count = 64,
           .max_threads_per_sm = max_threads_per_sm(arch),
-          .shared_bytes_per_sm = 64 << 10,
+          .shared_bytes_per_sm = 228 << 10,
           .l2_bytes = 32 << 20,
           .free_memory_bytes = std::uint64_t{16} << 30};
 }

@@ -136,11 +136,11 @@ Proof prove_counters(const std::vector<Prediction>& predictions, const Counts& c
 std::optional<PeakShare> share_of_peak(const Case& spec, const Device& device,
                                        const Sample& sample) {
   std::optional<PeakShare> highest;
-  for (const auto& [level, amount] : spec.demands) {
+  for (const auto& [level, amount, bound_only] : spec.demands) {
     const double limit = peak(level, device, sample.sm_clock_hz);
     const std::uint64_t useful =
         level == Level::issue ? amount : std::min(amount, spec.useful_bytes);
-    if (limit <= 0 || useful == 0) continue;
+    if (bound_only || limit <= 0 || useful == 0) continue;
     const double share = static_cast<double>(useful) / sample.seconds / limit;
     if (!highest || share > highest->share) highest = {level, share};
   }

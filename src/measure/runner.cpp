@@ -197,7 +197,7 @@ class Runner {
   Device device_;
   cudaStream_t stream_;
   Stopwatch stopwatch_;
-  MemoryPool pool_;
+  MemoryPool pool_{device_.free_memory_bytes};
   std::unique_ptr<Profiler> profiler_;
   std::uint64_t first_stack_limit_ = stack_limit();
   bool held_memory_ = false;  // whether earlier cases may have left buffers in the pool
@@ -241,8 +241,12 @@ void measure_cases(const Plan& plan, const supervise::Assignment& assignment,
     if (cudaDeviceSynchronize() != cudaSuccess) return journal.finish(record);
 
     const bool contended_before = surroundings.contended();
-    if (record.status == Status::failed || index == assignment.cases.back()) surroundings.look();
-    surroundings.look_if_due();
+    try {
+      if (record.status == Status::failed || index == assignment.cases.back()) surroundings.look();
+      surroundings.look_if_due();
+    } catch (const CudaError&) {
+      return journal.finish(record);  // a fresh process goes on, or says what is wrong
+    }
     if (contended_before || surroundings.contended()) note_contention(record);
     if (shrank(entry, device, record)) {
       record.warnings.emplace_back("smaller buffers for lack of free memory");

@@ -12,7 +12,7 @@ TEST(Explain, WherePrivateDataLives) {
   Imagined()
       .figure("space:registers", 2000)
       .figure("space:shared", 500)
-      .expect("memory-spaces", 20, {"4.0 times as fast as shared", "does not fit in shared"});
+      .expect("memory-spaces", 20, {"4.0 times as fast as shared", "the rest in shared"});
   Imagined()
       .figure("space:registers", 50)
       .expect("memory-spaces", 0.5, {"2.0 times as slow as local", "gain nothing"});

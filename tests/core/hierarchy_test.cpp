@@ -68,12 +68,32 @@ TEST(Hierarchy, SaysSoWhereThereIsNoClearKnee) {
   // The far part of L2 is not passed off as DRAM, nor its near part as all of it.
   EXPECT_THAT(with_caches({{192, 30}, {60 << 10, 200}, {1 << 20, 400}}).finding("size-l2").missing,
               HasSubstr("not levelled off at DRAM's by 256 MiB"));
+  Imagined sloping = with_caches({{192, 30}, {24 << 10, 200}, {32 << 10, 400}, {48 << 10, 450}});
+  sloping.figure("latency/kib:28672", 370).figure("latency/kib:40960", 480);
+  EXPECT_THAT(sloping.finding("size-l2").missing, HasSubstr("only slowly"));
   Imagined gappy = with_caches({{128, 30}, {4 << 10, 200}});
   for (const char* kib : {"144", "160", "176", "192", "208"}) {
     gappy.change(std::string("latency/kib:") + kib + "/",
                  [](CaseRecord& record) { record.status = Status::skipped; });
   }
   EXPECT_THAT(gappy.finding("size-l1").missing, HasSubstr("too few footprints"));
+}
+
+TEST(Hierarchy, AStepOfTheTlbIsNoCache) {
+  Imagined gpu = with_caches({{64, 30}});
+  curve(gpu, "curve/op:latency/kib:", {{64, 30}, {4 << 10, 200}, {32 << 10, 570}}, 680)
+      .expect("size-l2", 4352 * kKib, {});
+}
+
+TEST(Hierarchy, DrawsNoTrendFromOneCase) {
+  const auto skip = [](CaseRecord& record) {
+    if (!record.name.ends_with(":1") && !record.name.ends_with(":8192"))
+      record.status = Status::skipped;
+  };
+  for (const auto& [id, cases] :
+       {std::pair{"atomic-contention", "atomics/"}, {"tma-copy", "tma/op:read"}}) {
+    EXPECT_THAT(Imagined().change(cases, skip).finding(id).missing, HasSubstr("Measure it")) << id;
+  }
 }
 
 TEST(Hierarchy, LineAndSector) {
@@ -116,6 +136,8 @@ TEST(Hierarchy, WhatMovesTheLevels) {
   gpu.expect("carveout-cost", 196 * kKib, {"No carve-out", "Leave the carve-out"});
   curve(gpu, "carveout/shared_percent:100/kib:", {{32, 30}}, 200)
       .expect("carveout-cost", 36 * kKib, {"down to 36 KiB", "36 KiB at 100%"});
+  gpu.figure("shared_percent:100", 200)
+      .expect("carveout-cost", 16 * kKib, {"under 16 KiB at 100%"});
 
   Imagined().figure("tlb/mib:16384", 150).expect("tlb-reach", 4096 * kKib * kKib, {"within 4 GiB"});
   Imagined()
@@ -127,7 +149,7 @@ TEST(Hierarchy, WhatMovesTheLevels) {
   Imagined()
       .figure("loaded/warps:32", 380)
       .figure("loaded/warps:64", 400)
-      .expect("loaded-latency", 380, {"3.8 times as long as", "with 32 warps"});
+      .expect("loaded-latency", 360, {"3.6 times as long as", "up to 32 warps"});
   Imagined().expect("loaded-latency", 100, {"cycles, as long as"});
 
   Imagined()

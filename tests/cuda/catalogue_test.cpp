@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "kernels/rings.hpp"
 #include "measure/workspace.hpp"
 #include "warpgauge/hardware.hpp"
 
@@ -47,6 +48,26 @@ TEST(Catalogue, WillNotPassOffL2AsDram) {
   Device device = small_gpu(500 << 20);
   device.l2_bytes = 96 << 20;
   EXPECT_THAT(skips_on(device).at("dram/op:read/impl:tuned"), testing::HasSubstr("beyond L2"));
+}
+
+// Else a chase that made no hop would pass its output proof.
+TEST(Catalogue, NoChaseOfOneThreadGoesWholeLaps) {
+  const Device device = small_gpu(std::uint64_t{80} << 30);
+  int checked = 0;
+  for (const Entry& entry : benchmarks::suite().entries) {
+    const std::string_view family = family_of(entry.name);
+    if (family != "carveout" && family != "granule" && family != "tlb" &&
+        !entry.name.starts_with("curve/op:latency"))
+      continue;
+    const Case spec = entry.define(device);
+    if (spec.launch.shape.threads > kWarpSize) continue;
+    kernels::rings::Walk walk{};
+    std::memcpy(&walk, std::get<std::vector<std::byte>>(spec.launch.arguments.back()).data(),
+                sizeof walk);
+    EXPECT_NE(spec.work.count % walk.layout.nodes, 0) << entry.name;
+    ++checked;
+  }
+  EXPECT_GT(checked, 50);
 }
 
 // Names are a promise, and a recording is stale once a revision moves.

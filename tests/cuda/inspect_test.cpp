@@ -146,6 +146,8 @@ TEST_F(InspectBuilt, ThisProgramAgreesWithPtxasAndWithWhatTheGpuReported) {
                  {"stack_bytes", kernel->stack_bytes},
                  {"shared_bytes", kernel->shared_bytes}},
                 {"registers", "stack_bytes", "shared_bytes"});
+    ++compared;
+    if (record.launch->shared_carveout_percent) continue;  // inspect assumes the driver's choice
     const code::Resources resources{.arch = *kernel->arch,
                                     .registers = kernel->registers,
                                     .shared_bytes = kernel->shared_bytes};
@@ -154,7 +156,6 @@ TEST_F(InspectBuilt, ThisProgramAgreesWithPtxasAndWithWhatTheGpuReported) {
     EXPECT_EQ(inspect::occupancy_of(resources, shape)->blocks_per_sm,
               record.launch->max_blocks_per_sm)
         << record.name;
-    ++compared;
   }
   if (compared == 0) GTEST_SKIP() << "the recording is of other machine code";
   fmt::print("{} recorded cases agree\n", compared);

@@ -30,6 +30,14 @@ TEST(Physics, NoLevelCanBeatItsPeak) {
   EXPECT_EQ(physics({{Level::l1, 1}}, {0}), Verdict::failed);
 }
 
+TEST(Physics, AMereBoundIsCheckedButGivesNoShareOfPeak) {
+  EXPECT_EQ(physics({{Level::l1, 13'000'000'000, true}}, {1e-3}), Verdict::failed);
+  for (const bool bound_only : {false, true}) {
+    const Case spec{.useful_bytes = 64, .demands = {{Level::l1, 64, bound_only}}};
+    EXPECT_NE(share_of_peak(spec, {.sm_count = 1}, {1, 1}).has_value(), bound_only);
+  }
+}
+
 TEST(Physics, CyclesMustAgreeWithTheTime) {
   EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {900'000, 990'000}}), Verdict::passed);
   EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {800'000}}), Verdict::failed);
