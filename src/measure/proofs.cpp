@@ -44,12 +44,13 @@ std::optional<std::string> latency_fault(const Sample& sample, double timed_shar
   const double counted =
       static_cast<double>(std::ranges::max(sample.cycle_counts)) / sample.sm_clock_hz;
   if (std::ranges::min(sample.cycle_counts) == 0) return "a chain counted no cycles";
-  if (counted <= sample.seconds * (1 + 2 * kTolerance) &&
-      counted >= sample.seconds * timed_share - kStartUpSeconds) {
+  const double seconds = sample.counted_launch_seconds.value_or(sample.seconds);
+  if (counted <= seconds * (1 + 2 * kTolerance) &&
+      counted >= seconds * timed_share - kStartUpSeconds) {
     return {};
   }
   return fmt::format("the cycles counted make {:.1f} us, but the launch took {:.1f} us",
-                     counted * 1e6, sample.seconds * 1e6);
+                     counted * 1e6, seconds * 1e6);
 }
 
 std::string describe(const Range& range) {

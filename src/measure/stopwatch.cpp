@@ -87,6 +87,7 @@ Sample Stopwatch::time(const Enqueue& enqueue, Conditions conditions, int launch
     check(cudaEventElapsedTime(&milliseconds, events_[2 * i].get(), events_[2 * i + 1].get()),
           "reading the timer");
     sample.seconds += milliseconds * 1e-3 / launches;
+    if (cache == Cache::cold) sample.counted_launch_seconds = milliseconds * 1e-3;
   }
   if (sample.sm_clock_hz < kThrottledBelow * steady_clock_hz_) {
     sample.throttled_by.emplace_back("SM clock fell");

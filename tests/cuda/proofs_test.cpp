@@ -42,6 +42,9 @@ TEST(Physics, CyclesMustAgreeWithTheTime) {
   EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {900'000, 990'000}}), Verdict::passed);
   EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {800'000}}), Verdict::failed);
   EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {1'100'000}}), Verdict::failed);
+  EXPECT_EQ(
+      physics({}, {.seconds = 1e-3, .cycle_counts = {1'100'000}, .counted_launch_seconds = 1.1e-3}),
+      Verdict::passed);
   EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {0, 990'000}}), Verdict::failed);
 }
 
