@@ -144,7 +144,7 @@ const peakRules = (plot) => ({
 });
 
 function linesConfig(plot) {
-  const datasets = plot.lines.flatMap(({label, points, style: line}) => runs.map((run) => {
+  const datasets = plot.lines.flatMap(({label, points, style: line}) => plot.runs.map((run) => {
     const style = plot.lines.length > 1 ? line : run.index;
     const colour = cssColour(`series-${plot.lines.length > 1 ? lineColour(style) : style}`);
     return {
@@ -195,7 +195,8 @@ function barsConfig(plot) {
   }
   const options = baseOptions();
   options.indexAxis = "y";
-  options.layout = {padding: {right: 50}};
+  const longest = Math.max(...allValues(plot.entries, plot.y).map((value) => plot.y.tick(value).length));
+  options.layout = {padding: {right: 10 + 8 * longest}};  // for the figure after a full bar
   options.interaction = {mode: "index", axis: "y", intersect: false};
   options.scales = {
     x: valueScale(plot),

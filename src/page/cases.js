@@ -47,7 +47,7 @@ function caseColumns() {
     ...runs.map(resultColumn),
     ...overlaid ? runs.slice(1).map(ratio) : [
       minor("±", ofRun((cell) => cell.spread), percentText),
-      ours ? minor("Of peak", ofRun((cell) => cell.counters.get("share_of_peak")),
+      ours ? minor("Of peak", (entry) => shareOfPeak(entry, runs[0]),
                    (share, entry) => `${percentText(share)} ${firstRecord(entry)?.work?.peak_level ?? ""}`)
            : minor("CPU time", ofRun(counter("cpu_time").of), timeText),
       !ours && minor("Bandwidth", ofRun(BANDWIDTH.of), BANDWIDTH.text),

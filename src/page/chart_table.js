@@ -1,8 +1,9 @@
 // Which chart shows which finding. A finding with no entry gets one from the cases that it cites.
 //
 //   cases   a pattern for the names of the cases
-//   x       the axis that a line runs along; without one, each case is a bar
+//   x       the axis that a line runs along; without one, or with one value, each case is a bar
 //   xTitle  its title, where AXES has another
+//   fewest  the values of x that a run needs to be drawn; a line between fewer would hide its steps
 //   label   the name of a line or a bar, with {axis} for a value; by default the axes that vary
 //   y       the quantity; by default the one that the cases are best judged by
 //   log     a logarithmic y axis
@@ -102,16 +103,16 @@ const FINDING_CHARTS = new Map(Object.entries({
 // The findings about size, latency and bandwidth share these.
 const HIERARCHY_CHARTS = [
   {title: "Latency over footprint", cases: /^curve\/op:latency\//, x: "kib", y: CYCLES,
-   levels: true},
+   levels: true, fewest: 5},
   {title: "Bandwidth over footprint", cases: /^curve\/op:(read|write)\//, x: "kib", label: "{op}",
-   y: BANDWIDTH, log: true, levels: true, peak: true},
+   y: BANDWIDTH, log: true, levels: true, peak: true, fewest: 5},
 ];
 
 const HIERARCHY_DETAIL_CHARTS = [
   {title: "Latency of each path", cases: /^latency\//},
   {title: "DRAM, against NVIDIA's routines", cases: /^dram\//},
   {title: "Latency by stride: finding sector and line", cases: /^granule\//, x: "stride",
-   xTitle: "stride, in bytes", y: {...CYCLES, better: undefined}},
+   xTitle: "stride, in bytes", y: {...CYCLES, better: undefined}, fewest: 5},
 ];
 
 // `bytes` is the size of the axis's unit.

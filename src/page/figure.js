@@ -61,16 +61,18 @@ function observationsTable({entries}) {
 }
 
 // Each square holds the best of its cases, as a multiple of the one that matches `plot.base`.
+// As in the findings, that is the first, and so the simplest, within the noise of the fastest.
 function gainMap(plot, run) {
   const NOISE = 1.03;  // runs of one case differ by this much between processes
   const speed = (entry) => valueOf(entry, run, plot.y) ?? 0;
   const square = (entries) => {
     const base = speed(entries.find((entry) => plot.base.test(entry.name)));
     if (!base) return el("td", "–");
-    const best = entries.reduce((a, b) => (speed(b) > speed(a) ? b : a));
+    const fastest = Math.max(...entries.map(speed));
+    const best = entries.find((entry) => NOISE * speed(entry) >= fastest);
     const gain = speed(best) / base;
     return el("td", {style: `--heat: ${Math.min(1, Math.log2(gain) / 1.5)}`, title: best.name},
-      el("b", `${gain.toFixed(2)}×`), el("small", gain > NOISE ? plot.labelOf(best) : "no gain"));
+      el("b", `${gain.toFixed(2)}×`), el("small", gain > 1 ? plot.labelOf(best) : "no gain"));
   };
   const columnOf = (entry) => fillLabel(plot.column, entry);
   const columns = unique(plot.entries.map(columnOf));

@@ -43,7 +43,8 @@ function findingCard(question) {
 
 function unansweredList() {
   const open = questions.filter(({answers}) => answers.length === 0);
-  return open.length > 0 && el("details.card",
+  // A user's own experiment answers none, and is not meant to.
+  return open.length > 0 && open.length < questions.length && el("details.card",
     el("summary", `${plural(open.length, "question")} that ${overlaid ? "these files" : "this file"} cannot answer`),
     open.map(({text, asked}) => [el("h4", text), perRun(asked, ({missing}) => missing, "p.aside")]));
 }

@@ -23,8 +23,8 @@ const HIERARCHY_FINDING =
 // Where L2 has a far part: the largest footprint whose latency is closer to the near one's.
 function nearL2End(run) {
   const [near, far] = [answerValue(run, "latency-l2"), answerValue(run, "latency-l2-far")];
-  if (!(far > 1.2 * near)) return undefined;
-  const {x, lines} = plotOf(HIERARCHY_CHARTS[0]);
+  const {x, lines} = plotOf(HIERARCHY_CHARTS[0]) ?? {};
+  if (!lines || !(far > 1.2 * near)) return undefined;
   const last = lines[0].points.findLast((entry) => valueOf(entry, run, CYCLES) < (near + far) / 2);
   return last && x.of(last);
 }
@@ -50,11 +50,10 @@ function bandwidthOf(run, {id}) {
   const entry = (BANDWIDTH_CASES[id] ?? []).map((name) => caseNamed.get(name))
     .find((candidate) => valueOf(candidate, run, BANDWIDTH));
   const value = answerValue(run, `bandwidth-${id}`) ?? valueOf(entry, run, BANDWIDTH);
-  const share = valueOf(entry, run, counter("share_of_peak"));
-  // An L2 case is held against L1's peak, since L2 has no published one.
-  const hasPeak = share > 0 && id !== "l2";
-  return value > 0 && {value, peak: hasPeak ? value / share : value,
-                       remark: hasPeak ? `${percentText(share)} of peak` : "peak unknown"};
+  const share = shareOfPeak(entry, run);
+  const noPeak = id === "l2" ? "no published peak" : "peak unknown";
+  return value > 0 && {value, peak: share > 0 ? value / share : value,
+                       remark: share > 0 ? `${percentText(share)} of peak` : noPeak};
 }
 
 // A column of bars on one scale; an outline reaches on to the peak.

@@ -2,8 +2,10 @@
 
 function runLine(run) {
   const {device, build} = run;
+  const namedByFile = overlaid && ![run.label, `NVIDIA ${run.label}`].includes(device?.name);
   const facts = device
-    ? [`compute capability ${device.compute_capability}`, `${device.sm_count} SMs`,
+    ? [namedByFile && device.name,
+       `compute capability ${device.compute_capability}`, `${device.sm_count} SMs`,
        `CUDA ${build.cuda}`, `driver ${build.driver}`]
     : [run.num_cpus && `${run.num_cpus} CPUs`, run.mhz_per_cpu && `${run.mhz_per_cpu} MHz`];
   const count = cases.filter((entry) => entry.cells[run.index]).length;
@@ -19,6 +21,7 @@ function notices() {
     const failed = cases.filter((entry) => entry.cells[run.index]?.failed).length;
     return [
       !run.complete && `${run.file} is incomplete: the run was cut short.`,
+      ...run.warnings.map((warning) => [overlaid && [runName(run), " · "], `Warning: ${warning}.`]),
       failed > 0 && [link(failed), ` failed in ${run.file}. Charts and answers leave failures out.`]];
   };
   return [report.note, ...runs.flatMap(ofRun),

@@ -66,18 +66,21 @@ function plotOf(chart, candidates = ownCases.filter((entry) => chart.cases.test(
   const good = candidates.filter(goodCell);
   if (good.length === 0) return undefined;
   const y = chart.y ?? commonestQuantity(good);
-  const entries = good.filter((entry) =>
-    hasValue(entry, y) && (!chart.x || isNumber(entry.axes.get(chart.x))));
-  if (entries.length === 0) return undefined;
+  const placed = good.filter((entry) => !chart.x || isNumber(entry.axes.get(chart.x)));
+  const measuredIn = (run) => placed.filter((entry) => valueOf(entry, run, y) !== undefined);
+  const shown = runs.filter((run) => valuesOn(measuredIn(run), chart.x).length >= (chart.fewest ?? 1));
+  if (shown.length === 0) return undefined;
+  const entries = placed.filter((entry) => shown.some((run) => valueOf(entry, run, y) !== undefined));
   const labelOf = chart.label ? (entry) => fillLabel(chart.label, entry)
                               : labelByWhatVaries(entries, chart.x);
-  const shown = runs.filter((run) => entries.some((entry) => valueOf(entry, run, y) !== undefined));
   const plot = {...chart, y, entries, labelOf, runs: shown, wanted: candidates.length};
   if (chart.kind) return plot;
-  if (chart.x) {
-    const lines = [...groupBy(entries, labelOf)].slice(0, MOST_LINES);
-    plot.entries = lines.flatMap(([, points]) => points);
-    plot.x = xAxis(chart, plot.entries);
+  const lines = chart.x && [...groupBy(entries, labelOf)].slice(0, MOST_LINES);
+  const onLines = lines?.flatMap(([, points]) => points);
+  const x = lines && xAxis(chart, onLines);
+  if (x?.values.length > 1) {
+    plot.entries = onLines;
+    plot.x = x;
     const spaces = lines.map(([label]) => SPACE_STYLES.indexOf(label.split(" ").at(-1)));
     const bySpace = !spaces.includes(-1) && unique(spaces).length === lines.length;
     plot.lines = lines.map(([label, points], place) =>
@@ -87,10 +90,12 @@ function plotOf(chart, candidates = ownCases.filter((entry) => chart.cases.test(
     const wantsLog = chart.log ?? (y === TIME && plot.x.log);
     plot.log = spansDecades(allValues(plot.entries, y), wantsLog ? 0.5 : 2);
   } else {
-    plot.entries = entries.slice(0, MOST_BARS);
+    // One value, as in a quick run, makes no axis.
+    if (x) plot.title += ` (${x.title}: ${x.text(x.values[0])})`;
+    plot.entries = onLines ?? entries.slice(0, MOST_BARS);
     plot.log = spansDecades(allValues(plot.entries, y), 3);
   }
-  return {...plot, kind: chart.x ? "lines" : "bars"};
+  return {...plot, kind: plot.lines ? "lines" : "bars"};
 }
 
 // Lines along the numeric axis that has the most values, if they come out long enough; else bars.

@@ -70,6 +70,7 @@ PageJson run_data(const Run& run, const std::string& label,
   PageJson json = {{"label", label},
                    {"file", std::filesystem::path(run.path).filename().string()},
                    {"complete", !run.cut_off && (!run.own || run.own->complete)},
+                   {"warnings", run.interference},
                    {"findings", PageJson::array()}};
   for (const char* key : {"date", "num_cpus", "mhz_per_cpu"}) {
     if (run.context.contains(key)) json[key] = run.context.at(key);

@@ -1,6 +1,7 @@
 // The page as a reader gets it.
 #include "page/browser.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <gtest/gtest.h>
@@ -23,6 +24,81 @@ class InBrowser : public testing::Test {
 
   Folder folder_;
 };
+
+// As `run --quick` does, this leaves one or two values of each long axis.
+Result cut_down(Result result) {
+  const Strings kept = {"/words:16/",    "/lookups:16/", "/addresses:1/", "/bytes:8192/",
+                        "/threads:128/", "/warps:32/",   "/stride:8/",    "/stride:128/",
+                        "/kib:16/",      "/kib:4096/"};
+  std::erase_if(result.cases, [&](const CaseRecord& record) {
+    const auto has = [&](const std::string& part) { return holds(record.name + '/', part); };
+    const auto has_axis = [&](const std::string& part) {
+      return has(part.substr(0, part.find(':') + 1));
+    };
+    return std::ranges::any_of(kept, has_axis) && std::ranges::none_of(kept, has);
+  });
+  return result;
+}
+
+// Draws the charts again, and logs each text that runs past the right edge of its canvas.
+const std::string kLogClippedText =
+    "const draw = drawText;"
+    "drawText = (context, text, x, y, align, colour) => {"
+    "  draw(context, text, x, y, align, colour);"
+    "  const end = x + context.measureText(text).width;"
+    "  if (align === 'left' && end > context.canvas.clientWidth) console.log('clipped', text);"
+    "};"
+    "drawCharts(document);";
+
+TEST_F(InBrowser, AQuickRunHasNoEmptyChartAndNoCurveOfTwoPoints) {
+  const std::string quick = folder_.write("quick.json", to_json(cut_down(read_result(kH100))));
+  const Visit page = visit(page_of({quick}), kLogClippedText);
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_EQ(page.lines("chart local-initialisation: drawn bar").size(), 1);
+  EXPECT_TRUE(page.shows("by where it lives (lookups per thread: 16)"));
+  EXPECT_EQ(page.lines("chart hierarchy: drawn line"), Strings{});
+  EXPECT_EQ(page.lines("chart hierarchy: drawn bar").size(), 2);
+  EXPECT_TRUE(page.shows("questions that this file cannot answer"));
+}
+
+TEST_F(InBrowser, AnOverlayOfOneModelNamesItAndItsWarningsOnAPhone) {
+  Result result = result_of({measured_case("bandwidth/level:l2", {125e3})});
+  for (const std::string kib : {"1", "2", "4", "8", "16"}) {
+    result.cases.push_back(measured_case("curve/op:read/kib:" + kib, {1e6}));
+  }
+  const std::string older = folder_.write("older.json", to_json(result));
+  result.cases.pop_back();
+  result.cases[0].rows[0].counters.erase("share_of_peak");
+  result.warnings = {"This is a MIG slice.", "Another process uses the GPU."};
+  const Visit page = visit(page_of({older, folder_.write("newer.json", to_json(result))}), "",
+                           {"--window-size=500,900"});
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_TRUE(page.shows("older · Test GPU · compute capability"));
+  EXPECT_TRUE(page.shows("newer · Warning: This is a MIG slice."));
+  EXPECT_TRUE(page.shows("newer · Warning: Another process uses the GPU."));
+  EXPECT_TRUE(page.shows("Latency of a dependent access Read bandwidth"));
+  EXPECT_TRUE(page.shows("8,000 GB/s no published peak 8,000 GB/s no published peak"));
+  EXPECT_EQ(page.lines("chart hierarchy: drawn line "), Strings{"1000 1000 1000 1000 1000"});
+}
+
+TEST_F(InBrowser, TheMapNamesTheSimplestRungWithinTheNoise) {
+  Result result = result_of({measured_case("bandwidth/level:l2", {1e6})});
+  for (const auto& [rung, time] : {std::pair<std::string, double>{"plain", 2e6},
+                                   {"double_buffer", 1.05e6},
+                                   {"register", 1e6},
+                                   {"tma/stages:2", 0.98e6}}) {
+    result.cases.push_back(
+        measured_case("prefetch/rung:" + rung + "/work:8/blocks_per_sm:1", {time}));
+  }
+  report::Page contents = report::read_page({folder_.write("a.json", to_json(result))});
+  contents.findings[0] = {{.id = "prefetch-gain", .answer = findings::Answer{{"Yes."}, "Do."}}};
+  const Visit page = visit(report::render(contents, page::chart_library()));
+  EXPECT_EQ(page.faults(), Strings{});
+  EXPECT_TRUE(page.shows("8 multiply-adds 2.00× register"));
+  // In the table of cases, L2 alone has no share of peak.
+  EXPECT_TRUE(page.shows("level:l2 1,000 GB/s 24"));
+  EXPECT_TRUE(page.shows("500 GB/s 25.0% dram 24"));
+}
 
 TEST_F(InBrowser, EveryFindingOfTwoRecordingsHasItsAnswerAndItsFigure) {
   const Visit page =
@@ -103,11 +179,14 @@ TEST_F(InBrowser, TextStaysText) {
   const std::string markup = "<!--<script></script><img src=x onerror=console.log(1)>{{library}}";
   Result result = result_of({measured_case(markup, {1e6}), measured_case("__proto__", {1e6})});
   result.device.name = "GPU " + markup;
+  result.warnings = {markup};
   const Visit page =
       visit(page_of({folder_.write("caf\xE9.json", to_json(result)), "--note", "Note " + markup}));
   EXPECT_EQ(page.faults(), Strings{});
   EXPECT_EQ(page.lines("row "), (Strings{markup, "__proto__"}));
   EXPECT_TRUE(page.shows("GPU " + markup));
+  EXPECT_TRUE(page.shows("Warning: " + markup));
+  EXPECT_FALSE(page.shows("cannot answer"));  // where it answers none
   EXPECT_TRUE(page.shows("Note " + markup));
   EXPECT_TRUE(page.shows("caf\uFFFD.json"));
 }
