@@ -30,8 +30,8 @@ void add_format_option(CLI::App& app, const std::string& names, report::Format& 
 
 // A user's own program has the same commands under another name.
 std::string examples_for(const std::string& program, std::string examples) {
-  const std::string ours = " warpgauge ";
-  const std::string theirs = " " + program + " ";
+  const std::string ours = "warpgauge ";
+  const std::string theirs = program + " ";
   for (auto at = examples.find(ours); at != std::string::npos;
        at = examples.find(ours, at + theirs.size())) {
     examples.replace(at, ours.size(), theirs);
@@ -123,7 +123,11 @@ int dispatch(int argc, const char* const* argv, const std::vector<Command>& comm
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    tell(error.what() + nearest_word(app, commands) + "; see --help");
+    // CLI11 reports a missing option before the unknown one that was meant to be it.
+    const bool mistyped = error.get_name() == "RequiredError" && app.remaining_size(true) > 0;
+    const std::string fault =
+        mistyped ? CLI::ExtrasError(app.remaining(true)).what() : error.what();
+    tell(fault + nearest_word(app, commands) + "; see --help");
     return kBadCall;
   }
   if (app.get_subcommands().empty()) {

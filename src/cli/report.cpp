@@ -34,12 +34,20 @@ void refuse_to_overwrite(const std::vector<std::filesystem::path>& inputs,
 int write_report(const ReportCall& call) {
   if (call.files.empty()) throw std::runtime_error("FILE is required; see --help");
   const auto files = result_files(call.files);
-  refuse_to_overwrite(files, call.output);
-  const OutputFile output(call.output);
+  std::optional<OutputFile> output;
+  if (call.output != "-") {
+    refuse_to_overwrite(files, call.output);
+    output.emplace(call.output);
+  }
   report::Page contents = report::read_page(files);
   contents.note = call.note.value_or("");
   const std::string_view library = page::chart_library();
-  output.write(report::render(contents, library));
+  const std::string html = report::render(contents, library);
+  if (output) {
+    output->write(html);
+  } else {
+    print(html);
+  }
 
   int code = kFine;
   for (const Run& run : contents.runs) {
@@ -49,7 +57,7 @@ int write_report(const ReportCall& call) {
   }
   if (library.empty())
     tell("the page has no charts, since this program was built without Chart.js");
-  tell("wrote " + call.output);
+  if (output) tell("wrote " + call.output);
   return code;
 }
 
@@ -60,7 +68,7 @@ Command report_command() {
     const auto call = std::make_shared<ReportCall>();
     options.many("FILE", call->files,
                  "Result files or any Google Benchmark JSON, or folders of it");
-    options.required("-o,--output", call->output, "Write the page here");
+    options.required("-o,--output", call->output, "Write the page here; - is standard output");
     options.text("--note", call->note, "A line to show at the top of the page");
     return [call] { return write_report(*call); };
   };

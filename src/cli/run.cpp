@@ -36,6 +36,10 @@ int run(const Suite& suite, const SuiteCall& call, const std::vector<std::string
 
 }  // namespace
 
+std::string example_family(const Suite& suite) {
+  return std::string(suite.entries.empty() ? "FAMILY" : family_of(suite.entries.front().name));
+}
+
 Command run_command(const Suite& suite, const std::vector<std::string>& command_line) {
   const auto declare = [&suite, command_line](Options& options) -> Action {
     const auto call = std::make_shared<SuiteCall>();
@@ -51,8 +55,9 @@ Command run_command(const Suite& suite, const std::vector<std::string>& command_
   return {"run", "Measure",
           "  warpgauge run -o gpu.json\n"
           "  warpgauge run --quick\n"
-          "  warpgauge run dram 'placement/.*words:16' --repetitions 9\n"
-          "  warpgauge run --device all -o '{host}-{device}.json' --resume",
+          "  warpgauge run --device all -o '{host}-{device}.json' --resume\n"
+          "  warpgauge run --repetitions 9 " +
+              example_family(suite),
           declare};
 }
 

@@ -69,6 +69,19 @@ TEST(Usage, AMistypedCommandOptionOrFindingGetsASuggestion) {
   EXPECT_THAT(warpgauge({"measure"}).err, AllOf(HasSubstr("measure"), Not(HasSubstr("you mean"))));
 }
 
+TEST(Usage, AMistypedRequiredOptionIsNamed) {
+  EXPECT_THAT(warpgauge({"report", "a.json", "--ouput", "a.html"}).err,
+              HasSubstr("--ouput (did you mean '--output'?)"));
+  EXPECT_THAT(warpgauge({"report", "a.json"}).err, HasSubstr("--output is required"));
+}
+
+TEST(Usage, ExamplesNameTheProgramAsItWasCalled) {
+  const Folder folder;
+  std::filesystem::create_symlink(kProgram, folder / "saxpy");
+  EXPECT_THAT(run({folder / "saxpy", "ab", "--help"}).out,
+              HasSubstr("saxpy ab --baseline 'old/saxpy run'"));
+}
+
 TEST(Suggestion, IsTheNearestWordIfOneIsNear) {
   const Strings known = {"ab", "spill", "staging", "hiding"};
   EXPECT_EQ(did_you_mean("SPILL", known), " (did you mean 'spill'?)");

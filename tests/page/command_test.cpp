@@ -33,6 +33,15 @@ TEST(Report, KeepsTheOldPageWhenAnInputIsBad) {
   EXPECT_EQ(contents_of(page), "old");
 }
 
+TEST(Report, WritesToStandardOutputForADash) {
+  const Folder folder;
+  const std::string input = folder.write("a.json", foreign_file({{"a", 1}}));
+  const Finished report = run({"env", "-C", folder / "", kProgram, "report", input, "-o", "-"});
+  EXPECT_EQ(report.code, 0);
+  EXPECT_TRUE(report.out == page_of({input}));
+  EXPECT_FALSE(std::filesystem::exists(folder / "-"));
+}
+
 TEST(Report, RefusesInputBeyondItsLimits) {
   const Folder folder;
   std::vector<std::pair<std::string, int>> times(10'001);
