@@ -8,6 +8,7 @@ set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/warpgauge")
 file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(warpgauge PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries_from_program}/warpgauge")
 install(TARGETS warpgauge)
+install(PROGRAMS scripts/slurm-fleet TYPE BIN RENAME warpgauge-slurm-fleet)
 
 # Together, as in the source tree, since the docs link to the rest and the findings name kernels.
 install(FILES README.md LICENSE DESTINATION "${data_folder}")

@@ -28,7 +28,10 @@ function(_warpgauge_find_disassembler)
   find_program(WARPGAUGE_NVDISASM nvdisasm HINTS ${folders})
   if(NOT WARPGAUGE_CUOBJDUMP OR NOT WARPGAUGE_NVDISASM)
     message(WARNING "cuobjdump or nvdisasm is missing, so every code proof will be 'unchecked'. "
-                    "Put them on PATH; warpgauge's scripts/install-dependencies gets them.")
+                    "Get them in one of these ways, then run CMake again:\n"
+                    "  conda install -c conda-forge cuda-cuobjdump cuda-nvdisasm\n"
+                    "  pip install --target DIR nvidia-cuda-cuobjdump nvidia-cuda-nvdisasm"
+                    "  # and put DIR/nvidia/cu13/bin on PATH")
   endif()
 endfunction()
 
