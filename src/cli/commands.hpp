@@ -15,6 +15,8 @@ namespace warpgauge::cli {
 Command run_command(const Suite& suite, const std::vector<std::string>& command_line);
 Command list_command(const Suite& suite);
 Command prove_command(const Suite& suite);
+// For their examples, which must work in a user's own program too.
+std::string example_family(const Suite& suite);
 
 // These work from files, and are in the build without CUDA too.
 Command show_command();

@@ -26,7 +26,8 @@ Command list_command(const Suite& suite) {
   };
   return {"list", "List the cases and what each is for; needs no GPU",
           "  warpgauge list\n"
-          "  warpgauge list spill --format json",
+          "  warpgauge list --format json " +
+              example_family(suite),
           declare};
 }
 

@@ -66,7 +66,8 @@ Command prove_command(const Suite& suite) {
   };
   return {"prove", "Make the code proofs for every architecture in this build; needs no GPU",
           "  warpgauge prove\n"
-          "  warpgauge prove prefetch --format csv",
+          "  warpgauge prove --format csv " +
+              example_family(suite),
           declare};
 }
 
