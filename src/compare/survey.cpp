@@ -51,6 +51,13 @@ Reading reading_of(const Measurement& measurement) {
       .throttled = measurement.throttling().has_value()};
 }
 
+// Whether buffers of about L2's size stay in it depends on the pages that a process happens to get.
+bool on_a_cliff(const WorkRecord& work, const Device& device) {
+  const bool fills_l2 = work.cache == "warm" && work.footprint_bytes > device.l2_bytes / 2 &&
+                        work.footprint_bytes < device.l2_bytes / 2 * 3;
+  return !work.steady || fills_l2;
+}
+
 std::vector<Digest::Case> judged_cases_of(const Run& run) {
   std::unordered_map<std::string, int> namesakes;
   for (const Measurement& measurement : run.cases) ++namesakes[bare_name(measurement)];
@@ -58,7 +65,7 @@ std::vector<Digest::Case> judged_cases_of(const Run& run) {
   for (const Measurement& measurement : run.cases) {
     const CaseRecord* record = measurement.record;
     const std::string_view level = record ? level_of(*record, run.own->device) : "";
-    const bool unsteady = record && record->work && !record->work->steady;
+    const bool unsteady = record && record->work && on_a_cliff(*record->work, run.own->device);
     if (measurement.state != State::timed || (unsteady && level != kHostLink)) continue;
     const std::string bare = bare_name(measurement);
     cases.push_back(

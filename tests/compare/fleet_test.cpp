@@ -157,6 +157,18 @@ TEST(Fleet, FindsAHalvedHostLinkThoughCopiesAreUnsteady) {
   }
 }
 
+TEST(Fleet, LeavesOutACaseWhoseBuffersJustFillL2) {
+  for (const auto& [mib, expected] : {std::pair{33U, "0"}, {16U, "1 0 dram/op:read 1.15"}}) {
+    FleetFiles files;
+    for (int i = 0; i < 7; ++i) {
+      Result result = gpu_result(i, i == 0 ? 1.15 : 1);
+      result.cases[0].work = WorkRecord{1, "byte", 0, mib << 20, "warm"};
+      files[fmt::format("{}.json", i)] = to_json(result);
+    }
+    EXPECT_EQ(outliers_in(fleet_with(files, 0)), expected);
+  }
+}
+
 TEST(Fleet, DoesNotPassGpusThatItCouldNotHaveFailed) {
   FleetFiles files;
   for (int i = 0; i < 6; ++i)
