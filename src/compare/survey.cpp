@@ -65,7 +65,8 @@ std::vector<Digest::Case> judged_cases_of(const Run& run) {
   for (const Measurement& measurement : run.cases) {
     const CaseRecord* record = measurement.record;
     const std::string_view level = record ? level_of(*record, run.own->device) : "";
-    const bool unsteady = record && record->work && on_a_cliff(*record->work, run.own->device);
+    const bool unsteady =
+        record != nullptr && record->work && on_a_cliff(*record->work, run.own->device);
     if (measurement.state != State::timed || (unsteady && level != kHostLink)) continue;
     const std::string bare = bare_name(measurement);
     cases.push_back(
