@@ -28,12 +28,6 @@ unsigned blocks_for(uint64_t words) {
       1, (words + kThreads * kWordsPerThread - 1) / (kThreads * kWordsPerThread));
 }
 
-__device__ uint64_t nanoseconds_now() {
-  uint64_t now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
-
 __global__ void fill_words(uint32_t* __restrict__ target, uint64_t words,
                            const uint32_t* __restrict__ pattern, uint32_t period) {
   for_each_word(words, period, [&](uint64_t i, uint32_t phase) { target[i] = pattern[phase]; });

@@ -16,8 +16,7 @@ Answer carveout_cost(Evidence& evidence) {
   for (const Step& share : evidence.series("carveout/shared_percent:", "/kib:16")) {
     const Curve curve =
         latency_curve(evidence, fmt::format("carveout/shared_percent:{}/kib:", share.number), 4);
-    const bool misses_at_once =
-        curve.front().cycles > std::lerp(whole.hits.cycles, miss_cycles, 0.25);
+    const bool misses_at_once = curve.front().cycles > knee_cycles(whole.hits, miss_cycles);
     const auto bytes =
         misses_at_once ? curve.front().bytes : knee(curve, {whole.hits.cycles, 0, 0}, miss_cycles);
     if (!bytes) throw Unclear(fmt::format("none shows with {}% carved out", share.number));

@@ -43,8 +43,12 @@ Curve latency_curve(Evidence& evidence, const std::string& before, std::size_t f
   return curve;
 }
 
+double knee_cycles(const Plateau& hits, double miss_cycles) {
+  return hits.cycles + (miss_cycles - hits.cycles) / 4;
+}
+
 std::optional<double> knee(const Curve& curve, const Plateau& hits, double miss_cycles) {
-  const double mark = hits.cycles + (miss_cycles - hits.cycles) / 4;
+  const double mark = knee_cycles(hits, miss_cycles);
   const auto after = std::ranges::find_if(curve, [&](const CurvePoint& point) {
     return point.bytes > hits.last_bytes && point.cycles > mark;
   });

@@ -25,9 +25,10 @@ struct Plateau {
   double last_bytes;
 };
 
-// The footprint at which a quarter of the loads miss: where the curve, beyond the `hits` plateau,
-// has first gone a quarter of the way to `miss_cycles`. No cache is used to its last line, so the
-// first miss comes too early to mark its size, and half of them too late.
+// The latency at which a quarter of the loads miss. No cache is used to its last line, so the first
+// miss comes too early to mark its size, and half of them too late.
+double knee_cycles(const Plateau& hits, double miss_cycles);
+// The footprint at which the curve, beyond the `hits` plateau, first gets there.
 std::optional<double> knee(const Curve& curve, const Plateau& hits, double miss_cycles);
 
 struct FoundCache {
