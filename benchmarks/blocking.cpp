@@ -3,21 +3,30 @@
 #include <cmath>
 
 #include "catalogue.hpp"
-#include "ring.hpp"
+#include "walk.hpp"
 
 namespace warpgauge::benchmarks::blocking {
 namespace {
 
 namespace kernel = kernels::blocking;
 using kernel::Load;
+using kernels::rings::Layout;
 
-Words results(kernel::Round round, kernel::Schedule schedule, const Shape& shape) {
+// The line where each block's chain is after so many hops.
+Words lines_after(const Layout& ring, std::uint64_t blocks, std::uint32_t hops) {
+  return tabulate(blocks, [&](std::uint64_t block) {
+    return ring.offset(ring.first_step(block, blocks) + hops) / kLineBytes;
+  });
+}
+
+Words results(const Layout& ring, kernel::Round round, kernel::Schedule schedule,
+              const Shape& shape) {
   const Words ends =
-      ring_ends(schedule.nodes, shape.blocks, round.load == Load::none ? 0 : schedule.rounds);
+      lines_after(ring, shape.blocks, round.load == Load::none ? 0 : schedule.rounds);
   const Words worked = tabulate(kWarpSize, [&](std::uint32_t lane) {
     auto x = static_cast<float>(1 + lane);
     for (std::uint32_t i = 0; i < schedule.rounds * round.work; ++i)
-      x = std::fma(x, schedule.scale, schedule.shift);
+      x = std::fma(x, kernel::kScale, schedule.shift);
     return std::bit_cast<std::uint32_t>(x);
   });
   return tabulate(shape.blocks * shape.threads, [&](std::uint64_t thread) {
@@ -32,16 +41,18 @@ Case overlap(const Point& point, const Device& device, bool barrier) {
       barrier, static_cast<std::uint32_t>(point.number("work"))};
   const Shape shape{static_cast<std::uint64_t>(device.sm_count),
                     barrier ? point.number("threads") : 1};
-  const RingBuffers ring{nodes_in_l2(device)};
+  const Layout ring = ring_in_l2(device);
   const kernel::Schedule schedule{
-      ring.nodes, shortened(device, round.load == Load::none && round.work == 0 ? 16384 : 1021),
-      round.work};
+      shortened(device, round.load == Load::none && round.work == 0 ? 16384 : 1021), round.work};
+  const Buffer lines = memory_for(ring);
   Case spec{
-      .setup = {ring.link()},
-      .launch = launch(
-          kernel::overlap(round), shape, ring.order, ring.lines,
-          output(shape.blocks * shape.threads, [=] { return results(round, schedule, shape); }),
-          cycle_counts(shape.blocks), schedule),
+      .setup = {link_ring(lines, ring)},
+      .launch =
+          launch(kernel::overlap(round), shape,
+                 input(shape.blocks, [=] { return lines_after(ring, shape.blocks, 0); }), lines,
+                 output(shape.blocks * shape.threads,
+                        [=] { return results(ring, round, schedule, shape); }),
+                 cycle_counts(shape.blocks), schedule),
       .work = {shape.blocks * schedule.rounds, "round"},
   };
   if (round.load == Load::none) {

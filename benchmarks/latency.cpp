@@ -1,115 +1,101 @@
 #include "kernels/latency.hpp"
 
 #include "catalogue.hpp"
-#include "ring.hpp"
 #include "walk.hpp"
 
 namespace warpgauge::benchmarks::latency {
 namespace {
 
 namespace kernel = kernels::latency;
-using kernel::Ring;
+using kernel::kNodes;
+using kernel::node_at;
+using kernels::rings::kHopsPerRound;
 
-constexpr std::uint64_t kOnChipBytes = std::uint64_t{kernel::kOnChipNodes} * kWordBytes;
+constexpr std::uint64_t kRingBytes = std::uint64_t{kNodes} * kWordBytes;
 constexpr std::uint64_t kTextureRowWords = 64;
 
-// One thread on each SM: their distances to L2 differ, and their mean does not depend on which SM
-// a single block happens to get. They are far too few to queue behind each other.
-template <typename... More>
-Case chase(const Device& device, kernel::ChaseWith<More...> chaser, const std::string& hop,
-           Ring ring,
-           const std::function<Words(std::uint64_t chains, std::uint64_t hops)>& reference = {},
-           const detail::Passed<More>&... more) {
-  const std::uint64_t chains = device.sm_count;
-  const std::uint64_t hops = std::uint64_t{ring.rounds} * kernel::kHopsPerRound;
-  const RingBuffers buffers{ring.nodes};
-  const Buffer ends = output(chains, [=] {
-    const std::uint64_t all_hops = ring.warm_hops + hops;
-    return reference ? reference(chains, all_hops) : ring_ends(ring.nodes, chains, all_hops);
-  });
-  return {.setup = {buffers.link()},
-          .launch = launch(chaser, {chains, 1}, buffers.order, buffers.lines, ends,
-                           cycle_counts(chains), ring, more...),
-          .work = {chains * hops, "access"},
-          .code = {.holds = {{hop, kernel::kHopsPerRound}},
-                   .max_instructions = kernel::kHopsPerRound + kLoopInstructions}};
-}
-
-Ring on_chip_ring(const Device& device, std::uint32_t rounds = 512) {
-  return {kernel::kOnChipNodes, shortened(device, rounds), kernel::kOnChipNodes};
-}
-
-Case in_registers(const Point& /*point*/, const Device& device) {
-  const auto reference = [](std::uint64_t chains, std::uint64_t hops) {
-    std::uint32_t factor = 1;
-    std::uint32_t addend = 0;
-    for (std::uint64_t hop = 0; hop < hops; ++hop) {
-      factor *= kernel::kOnChipNodes;
-      addend = addend * kernel::kOnChipNodes + 1;
-    }
-    Words ends = ring_ends(kernel::kOnChipNodes, chains, 0);
-    for (std::uint32_t& x : ends) x = x * factor + addend;
-    return ends;
-  };
-  return chase(device, kernel::chase_registers(), "IMAD", on_chip_ring(device, 2048), reference);
-}
-
-Case in_shared(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_shared(), "LDS", on_chip_ring(device));
-  spec.placement.shared_bytes = at_least(kOnChipBytes);
-  return spec;
-}
-
-Case in_local(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_local(), "LDL", on_chip_ring(device));
-  spec.placement.local_bytes = at_least(kOnChipBytes);
-  return spec;
-}
-
-Case in_local_by_index(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_local_by_index(), "LDL", on_chip_ring(device));
-  spec.placement.local_bytes = at_least(kOnChipBytes);
-  spec.code.max_instructions += kernel::kHopsPerRound;
-  return spec;
-}
-
-Case in_l1(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_global(false), "LDG.64", on_chip_ring(device));
-  spec.code.lacks = {"LDG.STRONG"};
-  spec.predictions = {predict(Counter::l1_hit_rate, 1)};
-  return spec;
-}
-
 // For each node, `scale` times the next; in a row as long as a texture's must be.
-Buffer successors(std::uint32_t scale) {
+Buffer successors(std::uint32_t scale = 1) {
   return input(kTextureRowWords, [=] {
-    const Words order = random_order(kernel::kOnChipNodes);
     Words next(kTextureRowWords);
-    for (std::size_t i = 0; i < order.size(); ++i)
-      next[order[i]] = scale * order[(i + 1) % order.size()];
+    for (int step = 0; step < kNodes; ++step) next[node_at(step)] = scale * node_at(step + 1);
     return next;
   });
 }
 
+// Where the chain that starts at each step of the ring is after so many hops.
+Words ends_in_ring(std::uint32_t hops) {
+  return tabulate(kNodes, [=](std::uint32_t step) { return node_at(step + hops); });
+}
+
+template <typename Next>
+Case on_chip(const Device& device, kernel::ChaseThrough<Next> chaser,
+             const detail::Passed<Next>& next, const std::string& hop, std::uint32_t rounds = 512,
+             Words (*ends_after)(std::uint32_t hops) = ends_in_ring) {
+  const Shape shape = a_thread_per_sm(device);
+  rounds = shortened(device, rounds);
+  const std::uint32_t hops = rounds * kHopsPerRound;
+  const Buffer ends = output(shape.blocks, [=] { return ends_after(kNodes + hops); });
+  return {.launch = launch(chaser, shape, next, ends, cycle_counts(shape.blocks), rounds),
+          .work = {shape.blocks * hops, "access"},
+          .code = only_hops(hop)};
+}
+
+Case in_registers(const Point& /*point*/, const Device& device) {
+  constexpr std::uint32_t kMultiplier = 61;
+  const auto results = [](std::uint32_t hops) {
+    std::uint32_t factor = 1;
+    std::uint32_t addend = 0;
+    for (std::uint32_t hop = 0; hop < hops; ++hop) {
+      factor *= kMultiplier;
+      addend = addend * kMultiplier + 1;
+    }
+    return tabulate(kNodes, [=](std::uint32_t step) { return node_at(step) * factor + addend; });
+  };
+  return on_chip(device, kernel::chase_registers(), kMultiplier, "IMAD", 2048, results);
+}
+
+Case in_shared(const Point& /*point*/, const Device& device) {
+  Case spec = on_chip(device, kernel::chase_shared(), successors(), "LDS");
+  spec.placement.shared_bytes = at_least(kRingBytes);
+  return spec;
+}
+
+Case in_local(const Point& /*point*/, const Device& device) {
+  Case spec = on_chip(device, kernel::chase_local(), successors(), "LDL");
+  spec.placement.local_bytes = at_least(kRingBytes);
+  return spec;
+}
+
+Case in_local_by_index(const Point& /*point*/, const Device& device) {
+  Case spec = on_chip(device, kernel::chase_local_by_index(), successors(), "LDL");
+  spec.placement.local_bytes = at_least(kRingBytes);
+  spec.code.max_instructions += kHopsPerRound;
+  return spec;
+}
+
 Case in_constant(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_constant(), "LDC", on_chip_ring(device));
-  spec.setup.push_back(launch(kernel::fill_constant, successors(kWordBytes)));
+  Case spec = on_chip(device, kernel::chase_constant(), nullptr, "LDC");
+  spec.setup = {launch(kernel::fill_constant, successors(kWordBytes))};
   return spec;
 }
 
 Case in_texture(const Point& /*point*/, const Device& device) {
-  Case spec = chase(device, kernel::chase_texture(), "TLD", on_chip_ring(device, 256), {},
-                    TextureView{successors(1), kTextureRowWords});
-  spec.code.max_instructions += kernel::kHopsPerRound;  // the second coordinate may be set anew
+  Case spec =
+      on_chip(device, kernel::chase_texture(), {successors(), kTextureRowWords}, "TLD", 256);
+  spec.code.max_instructions += kHopsPerRound;  // the second coordinate may be set anew
   return spec;
 }
 
-Case past_l1(const Device& device, const Ring& ring) {
-  return chase(device, kernel::chase_global(true), "LDG.64.STRONG", ring);
+Case in_l1(const Point& /*point*/, const Device& device) {
+  Case spec = walk_by_loads(a_thread_per_sm(device),
+                            {ring_of_lines(kNodes), shortened(device, 512), kNodes}, false);
+  spec.predictions = {predict(Counter::l1_hit_rate, 1)};
+  return spec;
 }
 
 Case in_l2(const Point& /*point*/, const Device& device) {
-  Case spec = past_l1(device, {nodes_in_l2(device), 63, 0});
+  Case spec = walk_by_loads(a_thread_per_sm(device), {ring_in_l2(device), 63, 0}, true);
   // The L2 hit rate of so few accesses is good to about a tenth, and can come out above 1. That
   // DRAM stays idle is the sharp test.
   spec.predictions = {predict(Counter::l1_hit_rate, 0, 1), predict(Counter::l2_hit_rate, 1, 3),
@@ -117,11 +103,8 @@ Case in_l2(const Point& /*point*/, const Device& device) {
   return spec;
 }
 
-// L2 is cold, and no thread gets as far as where the next began: every hop misses.
 Case in_dram(const Point& /*point*/, const Device& device) {
-  const auto nodes = static_cast<std::uint32_t>(bytes_beyond_l2(device, 2) / kLineBytes);
-  const std::uint32_t rounds = std::min(32U, nodes / device.sm_count / kernel::kHopsPerRound);
-  Case spec = past_l1(device, {nodes, rounds, 0});
+  Case spec = walk_by_loads(a_thread_per_sm(device), walk_in_dram(device), true);
   spec.cache = Cache::cold;
   return spec;
 }

@@ -21,13 +21,9 @@ Layout ring_of(std::uint64_t bytes, std::uint64_t stride, Order order) {
 }
 
 Case on_one_sm(kernel::Walk walk, int warps, bool bypass_l1, int carveout_percent = 0) {
-  Case spec = walk_ring(
-      kernel::chase(bypass_l1),
+  Case spec = walk_by_loads(
       {.blocks = 1, .threads = warps * kWarpSize, .shared_carveout_percent = carveout_percent},
-      walk);
-  spec.code = {.holds = {{bypass_l1 ? "LDG.64.STRONG" : "LDG.64", kernel::kHopsPerRound}},
-               .max_instructions = kernel::kHopsPerRound + kLoopInstructions};
-  if (!bypass_l1) spec.code.lacks = {"LDG.STRONG"};
+      walk, bypass_l1);
   // The untimed lap misses L1, where all the timed ones may hit.
   if (walk.warm_hops > 0) spec.timed_share = 0.25;
   return spec;
@@ -45,7 +41,7 @@ Case across_knees(Case spec) {
 }
 
 Layout lines_of(const Point& point, const Device& device) {
-  return ring_of(named_bytes(device, kib_of(point), kLineBytes), kLineBytes, Order::shuffled);
+  return ring_of_lines(named_bytes(device, kib_of(point), kLineBytes) / kLineBytes);
 }
 
 // One thread would take half a second over the largest ring, so up to 32 warps share one lap. Far

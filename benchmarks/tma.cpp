@@ -1,5 +1,4 @@
 #include "catalogue.hpp"
-#include "ring.hpp"
 #include "tiles.hpp"
 #include "walk.hpp"
 
@@ -12,13 +11,9 @@ Case latency(const Point& point, const Device& device) {
   namespace kernel = kernels::rings;
   require_arch(device, 90, "TMA");
   const bool from_dram = point.is("level", "dram");
-  const auto nodes = from_dram ? static_cast<std::uint32_t>(bytes_beyond_l2(device, 2) / kLineBytes)
-                               : nodes_in_l2(device);
-  const kernel::Layout layout{nodes, kLineBytes, kernel::Order::shuffled};
-  const std::uint64_t chains = device.sm_count;
-  const std::uint32_t rounds =
-      from_dram ? std::min(32U, rounds_per_lap(layout, chains)) : shortened(device, 31);
-  Case spec = walk_ring(kernel::chase_by_tma(), {chains, 1}, {layout, rounds, 0});
+  const kernel::Walk walk =
+      from_dram ? walk_in_dram(device) : kernel::Walk{ring_in_l2(device), shortened(device, 31), 0};
+  Case spec = walk_ring(kernel::chase_by_tma(), a_thread_per_sm(device), walk);
   if (from_dram) spec.cache = Cache::cold;
   spec.placement.shared_bytes = at_least(kernel::kLaneBytes);
   spec.code = {.scope = CodeScope::whole_kernel,

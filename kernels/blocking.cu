@@ -5,11 +5,10 @@ namespace warpgauge::kernels::blocking {
 
 template <Load Hop, bool Barrier, bool Works>
 __global__ void __launch_bounds__(1024)
-    hop_and_work(const uint32_t* order, const uint64_t* lines, uint32_t* results, uint64_t* cycles,
+    hop_and_work(const uint32_t* starts, const char* lines, uint32_t* results, uint64_t* cycles,
                  Schedule schedule) {
   const uint64_t base = __cvta_generic_to_global(lines);
-  uint64_t at =
-      base + uint64_t{order[uint64_t{blockIdx.x} * schedule.nodes / gridDim.x]} * kLineBytes;
+  uint64_t at = base + uint64_t{starts[blockIdx.x]} * kLineBytes;
   float x = 1 + threadIdx.x % kWarpSize;
   const uint64_t start = clock64();
 #pragma unroll 1
@@ -23,7 +22,7 @@ __global__ void __launch_bounds__(1024)
 #pragma unroll 1
       do {
 #pragma unroll
-        for (int i = 0; i < kWorkStep; ++i) x = fmaf(x, schedule.scale, schedule.shift);
+        for (int i = 0; i < kWorkStep; ++i) x = fmaf(x, kScale, schedule.shift);
       } while ((left -= kWorkStep) > 0);
     }
   }
@@ -54,7 +53,7 @@ __global__ void store(const uint32_t* seeds, uint32_t* lines, uint64_t* cycles, 
   }
 }
 
-Kernel<const uint32_t*, const uint64_t*, uint32_t*, uint64_t*, Schedule> overlap(Round round) {
+Kernel<const uint32_t*, const char*, uint32_t*, uint64_t*, Schedule> overlap(Round round) {
   return dispatch<Load::none, Load::pending, Load::used>(round.load, [=](auto load) {
     constexpr Load kHop = load();
     return dispatch<false, true>(round.barrier, [=](auto barrier) {

@@ -14,6 +14,7 @@ enum class Load {
 };
 
 inline constexpr int kWorkStep = 16;
+// An immediate: with three registers, two would share a bank and halve the multiply-adds' rate.
 inline constexpr float kScale = -1.0001F;
 inline constexpr float kShift = 0.37F;
 
@@ -24,19 +25,17 @@ struct Round {
 };
 
 struct Schedule {
-  std::uint32_t nodes;
   std::uint32_t rounds;
   std::uint32_t work;
-  float scale = kScale;
   float shift = kShift;
   std::uint32_t zero = 0;  // which the compiler cannot know
 };
 
-// A round is a hop through L2 along the ring of latency::link_ring(), a barrier, then the work.
-// Block b starts at order[b * nodes / blocks], with x = 1 + the thread's lane; each thread writes
-// the bits of x plus the node where it ends. Parameters: order, lines, results, cycles, schedule.
-Kernel<const std::uint32_t*, const std::uint64_t*, std::uint32_t*, std::uint64_t*, Schedule>
-overlap(Round round);
+// A round is a hop through L2 along a ring that rings::link() made, a barrier, then the work. Each
+// thread starts with x = 1 + its lane, and writes the bits of x plus the line where it ends.
+// Parameters: each block's first line, the ring's memory, results, cycles, schedule.
+Kernel<const std::uint32_t*, const char*, std::uint32_t*, std::uint64_t*, Schedule> overlap(
+    Round round);
 
 inline constexpr int kStoresPerRound = 32;
 

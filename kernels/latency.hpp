@@ -1,43 +1,35 @@
+// Chases through a small ring in each memory on the chip. Global memory's are in rings.hpp.
 #pragma once
 
 #include <cstdint>
 
-#include "warpgauge/kernel.hpp"
+#include "hash.hpp"
+#include "rings.hpp"
 
 namespace warpgauge::kernels::latency {
 
-inline constexpr int kHopsPerRound = 64;
-inline constexpr int kOnChipNodes = 61;  // a prime, so that the end depends on the number of hops
-inline constexpr int kLinkThreads = 256;
+inline constexpr int kNodes = 61;  // a prime, so that the end depends on the number of hops
 
-struct Ring {
-  std::uint32_t nodes;
-  std::uint32_t rounds;
-  std::uint32_t warm_hops;  // before the clock starts: L1 does not outlive a launch
-};
+// The node that the ring visits at this step.
+WARPGAUGE_HOST_DEVICE constexpr std::uint32_t node_at(std::uint32_t step) {
+  return permute(step % kNodes, kNodes);
+}
 
-// Makes a ring of pointers, one per cache line, that visits the lines in the given order.
-// Parameters: order, lines, nodes.
-Kernel<const std::uint32_t*, std::uint64_t*, std::uint32_t> link_ring();
-
-// In each, one thread per block starts at order[block * nodes / blocks], follows the ring, and
-// writes the node where it ends and the cycles that it took. Shared and local rings are its own.
-// Parameters: order, lines, ends, cycles, ring.
-template <typename... More>
-using ChaseWith = Kernel<const std::uint32_t*, const std::uint64_t*, std::uint32_t*, std::uint64_t*,
-                         Ring, More...>;
-using Chase = ChaseWith<>;
+// In each, one thread per block starts at node_at(block). It makes a lap, and then against the
+// clock its rounds of rings::kHopsPerRound. It writes the node where it ends, and the cycles.
+// Parameters: for each node the index of the next, ends, cycles, rounds.
+template <typename Next>
+using ChaseThrough = Kernel<Next, std::uint32_t*, std::uint64_t*, std::uint32_t>;
+using Chase = ChaseThrough<const std::uint32_t*>;
 Chase chase_shared();
 Chase chase_local();
 // As a program would write it, `i = array[i]`: each hop first turns its index into an address.
 Chase chase_local_by_index();
-Chase chase_global(bool bypass_l1);
+ChaseThrough<Texture2d> chase_texture();  // of one row
 // Through what fill_constant() stored: for each node, the byte offset of the next.
 Chase chase_constant();
 cudaError_t fill_constant(cudaStream_t stream, const std::uint32_t* next_offsets);
-// Through one row that holds, for each node, the index of the next.
-ChaseWith<Texture2d> chase_texture();
-// No ring: a hop is x = x * nodes + 1, from the node at which it would start; it writes x.
-Chase chase_registers();
+// No ring: a hop is x = x * multiplier + 1, from the node at which it would start; it writes x.
+ChaseThrough<std::uint32_t> chase_registers();
 
 }  // namespace warpgauge::kernels::latency
