@@ -45,10 +45,7 @@ function valueOf(entry, run, quantity) {
   return Number.isFinite(value) ? value : undefined;
 }
 
-// These read from L2, which has no published peak. Older files hold a share of L1's for them.
-const WITHOUT_PEAK = /^((curve|hints|persistence)\/|(bandwidth|tma\/.*)\/level:l2\b)/;
-const shareOfPeak = (entry, run) =>
-  (WITHOUT_PEAK.test(entry?.name) ? undefined : valueOf(entry, run, counter("share_of_peak")));
+const shareOfPeak = (entry, run) => valueOf(entry, run, counter("share_of_peak"));
 
 const unique = (values) => [...new Set(values)];
 

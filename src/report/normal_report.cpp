@@ -101,8 +101,7 @@ Normality against_peak(const Result& result, bool has_recording) {
       {{{"case"}, {"here", true}, {"of peak", true}}}};
   for (const Headline& headline : compare::headlines_of(result)) {
     const auto share = median_counter(*headline.record, counters::kShareOfPeak);
-    // L2 has no published peak. Older files hold a share of L1's for it.
-    if (!share || headline.is_latency || headline.record->name == "bandwidth/level:l2") continue;
+    if (!share || headline.is_latency) continue;
     normality.figures.rows.push_back(
         {headline.record->name, headline_text(headline), fmt::format("{:.1f}%", 100 * *share)});
   }

@@ -107,10 +107,9 @@ TEST_F(Normal, AnotherModelGetsItsShareOfPeak) {
   EXPECT_THAT(verdict(), by_peak);
 }
 
-TEST_F(Normal, L2GetsNoShareOfPeakWhateverTheFileHolds) {
+TEST_F(Normal, AHeadlineWithoutAPeakIsLeftOut) {
   result.device.sm_count = 114;
   result.cases.push_back(headline("bandwidth/level:l2", "bytes_per_second", 8000e9));
-  EXPECT_THAT(verdict(), AllOf(HasSubstr(kRead), Not(HasSubstr("level:l2"))));
   result.cases.back().rows[0].counters.erase("share_of_peak");
   EXPECT_THAT(verdict(), AllOf(HasSubstr(kRead), Not(HasSubstr("level:l2"))));
 }

@@ -61,14 +61,20 @@ TEST_F(InBrowser, AQuickRunHasNoEmptyChartAndNoCurveOfTwoPoints) {
   EXPECT_TRUE(page.shows("questions that this file cannot answer"));
 }
 
+// L2 has no published peak.
+CaseRecord read_from_l2(double time) {
+  CaseRecord record = measured_case("bandwidth/level:l2", {time});
+  for (Row& row : record.rows) row.counters.erase("share_of_peak");
+  return record;
+}
+
 TEST_F(InBrowser, AnOverlayOfOneModelNamesItAndItsWarningsOnAPhone) {
-  Result result = result_of({measured_case("bandwidth/level:l2", {125e3})});
+  Result result = result_of({read_from_l2(125e3)});
   for (const std::string kib : {"1", "2", "4", "8", "16"}) {
     result.cases.push_back(measured_case("curve/op:read/kib:" + kib, {1e6}));
   }
   const std::string older = folder_.write("older.json", to_json(result));
   result.cases.pop_back();
-  result.cases[0].rows[0].counters.erase("share_of_peak");
   result.warnings = {"This is a MIG slice.", "Another process uses the GPU."};
   const Visit page = visit(page_of({older, folder_.write("newer.json", to_json(result))}), "",
                            {"--window-size=500,900"});
@@ -82,7 +88,7 @@ TEST_F(InBrowser, AnOverlayOfOneModelNamesItAndItsWarningsOnAPhone) {
 }
 
 TEST_F(InBrowser, TheMapNamesTheSimplestRungWithinTheNoise) {
-  Result result = result_of({measured_case("bandwidth/level:l2", {1e6})});
+  Result result = result_of({read_from_l2(1e6)});
   for (const auto& [rung, time] : {std::pair<std::string, double>{"plain", 2e6},
                                    {"double_buffer", 1.05e6},
                                    {"register", 1e6},
