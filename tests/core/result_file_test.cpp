@@ -111,6 +111,15 @@ TEST_P(TimingRecording, ReachesTheCeilings) {
   }
 }
 
+// A warp scheduler has eight of the block's warps, and can issue a multiply-add in every cycle.
+TEST_P(TimingRecording, TheBarriersWorkIsNotHeldUpByItsRegisters) {
+  const Result result = read_result(path());
+  const auto record =
+      std::ranges::find(result.cases, "barrier/work:128/load:none/threads:1024", &CaseRecord::name);
+  ASSERT_NE(record, result.cases.end());
+  EXPECT_LT(median_counter(*record, "cycles_per_access").value_or(NAN), 1.5 * 8 * 128);
+}
+
 INSTANTIATE_TEST_SUITE_P(Results, Recording, testing::Values("h100", "h200", "counters/h100"));
 INSTANTIATE_TEST_SUITE_P(Results, TimingRecording, testing::Values("h100", "h200"));
 
