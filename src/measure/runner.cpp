@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 
 #include <fmt/format.h>
 
@@ -98,6 +99,10 @@ class Runner {
     if (!spec.launch.routine)
       fit_reservation(configure_kernel(spec.launch, device_).localSizeBytes);
     const Workspace workspace(spec, pool_, stream_);
+    // The CPU works out the references meanwhile, unless the host has a part in the case.
+    auto references =
+        std::async(spec.observe || spec.launch_blocks ? std::launch::deferred : std::launch::async,
+                   &Workspace::references, &workspace);
     keep_fastest(spec, workspace, stopwatch_, device_);
     prove_kernel(spec, record);
     if (spec.observe) {
@@ -106,7 +111,7 @@ class Runner {
     } else {
       time(spec, workspace, record);
     }
-    note(record, &Proofs::output, "output", workspace.prove_output());
+    note(record, &Proofs::output, "output", workspace.prove_output(references.get()));
     if (profiler_ && !spec.observe) count(spec, workspace, record);
   }
 
@@ -129,14 +134,15 @@ class Runner {
 
   void time(const Case& spec, const Workspace& workspace, CaseRecord& record) {
     const auto enqueue = [&] { workspace.enqueue(spec.launch); };
-    const int launches = stopwatch_.calibrate(enqueue, conditions_of(spec));
+    const Sampling sampling =
+        stopwatch_.calibrate(enqueue, {spec.cache, spec.launch_blocks, workspace.counts_cycles()});
     std::vector<Sample> samples;
-    record.rows = run_fixture(record.name, repetitions_, launches, [&] {
+    record.rows = run_fixture(record.name, repetitions_, sampling.launches, [&] {
       Sample& sample = samples.emplace_back();
       // Cycles and time also disagree when another process takes the GPU for a moment. A fault in
       // the case shows every time.
       for (int tries = 0; tries < 3; ++tries) {
-        sample = stopwatch_.time(enqueue, conditions_of(spec), launches);
+        sample = stopwatch_.time(enqueue, sampling);
         sample.cycle_counts = workspace.read_cycle_counts();
         if (sample.cycle_counts.empty() ||
             prove_physics(spec, device_, {&sample, 1}).verdict != Verdict::failed)

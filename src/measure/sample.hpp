@@ -13,7 +13,7 @@ struct Sample {
   double sm_clock_hz = 0;
   std::vector<std::string> throttled_by;
   std::vector<std::uint64_t> cycle_counts;  // of each chain, in a latency case
-  // Of the launch that counted them, the last, where launches are timed one by one.
+  // Of the launch that counted them, the last.
   std::optional<double> counted_launch_seconds;
 };
 

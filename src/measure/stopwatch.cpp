@@ -15,6 +15,7 @@ constexpr double kShortestSampleSeconds = 1e-3;
 constexpr int kMostLaunches = 64;
 constexpr std::uint64_t kGateTimeoutNs = 200'000'000;
 constexpr double kSteady = 0.005;
+constexpr double kNegligible = 0.0025;
 constexpr double kThrottledBelow = 0.98;
 
 bool steady(double a, double b) { return std::abs(a - b) <= kSteady * b; }
@@ -25,6 +26,7 @@ Stopwatch::Stopwatch(const Device& device, const Nvml& nvml, cudaStream_t stream
     : nvml_(nvml),
       stream_(stream),
       sm_count_(device.sm_count),
+      write_back_seconds_(static_cast<double>(device.l2_bytes) / device.peak_dram_bytes_per_second),
       // L2 does not evict strictly the oldest line, so its own size would not be enough.
       eviction_words_(3 * device.l2_bytes / sizeof(std::uint32_t)),
       eviction_buffer_(allocate_words(eviction_words_)),
@@ -34,7 +36,7 @@ Stopwatch::Stopwatch(const Device& device, const Nvml& nvml, cudaStream_t stream
   check(cudaMemsetAsync(eviction_buffer_.get(), 1, eviction_words_ * sizeof(std::uint32_t), stream),
         "filling the eviction buffer");
   // Kernels load on first use, which can wait for the GPU: that must not happen behind the gate.
-  enqueue_sample([this] { check(kernel::spin(stream_, 1, 0), "warming up"); }, Cache::cold, 1);
+  enqueue_sample([this] { check(kernel::spin(stream_, 1, 0), "warming up"); }, {Cache::cold});
   warm_up();
 }
 
@@ -45,7 +47,7 @@ void Stopwatch::warm_up() {
   const auto spin = [this] { check(kernel::spin(stream_, sm_count_, kStepNs / 2), "warming up"); };
   int steps_alike = 0;
   for (int step = 0; step < kMostSteps && steps_alike < kSteadySteps; ++step) {
-    const double clock = time(spin, {}, 1).sm_clock_hz;
+    const double clock = time(spin, {}).sm_clock_hz;
     if (steady(clock, steady_clock_hz_)) {
       ++steps_alike;
     } else {
@@ -56,24 +58,29 @@ void Stopwatch::warm_up() {
   clock_settled_ = steps_alike == kSteadySteps;
 }
 
-int Stopwatch::calibrate(const Enqueue& enqueue, Conditions conditions) {
+Sampling Stopwatch::calibrate(const Enqueue& enqueue, Sampling sampling) {
   constexpr int kMostTries = 8;
   enqueue();  // loads the kernel and reserves its local memory
   check(cudaStreamSynchronize(stream_), "running the kernel");
+  sampling.launches = 1;
+  sampling.primed = false;
   Sample sample;
   for (int i = 0; i < kMostTries; ++i) {
     const double before = last_clock_hz_;
-    sample = time(enqueue, conditions, 1);
+    sample = time(enqueue, sampling);
     if (steady(sample.sm_clock_hz, before)) break;
   }
-  return static_cast<int>(
+  sampling.launches = static_cast<int>(
       std::min<double>(kMostLaunches, std::ceil(kShortestSampleSeconds / sample.seconds)));
+  // Each sample leaves the caches warm for the next, but L2 may write its dirty lines back between
+  // them. That is nothing to a latency, and next to nothing to a long launch.
+  sampling.primed = !sampling.counts_cycles && write_back_seconds_ > kNegligible * sample.seconds;
+  return sampling;
 }
 
-Sample Stopwatch::time(const Enqueue& enqueue, Conditions conditions, int launches) {
-  const Cache cache = conditions.cache;
-  const bool launch_blocks = conditions.launch_blocks;
-  const auto enqueue_all = [&] { enqueue_sample(enqueue, cache, launches); };
+Sample Stopwatch::time(const Enqueue& enqueue, const Sampling& sampling) {
+  const bool launch_blocks = sampling.launch_blocks;
+  const auto enqueue_all = [&] { enqueue_sample(enqueue, sampling); };
   // Once may be a host that was descheduled. Twice means that launches block, as under a profiler.
   if (gate_works_ && !launch_blocks) gate_works_ = run_gated(enqueue_all) || run_gated(enqueue_all);
   if (!gate_works_ || launch_blocks) enqueue_all();
@@ -81,13 +88,13 @@ Sample Stopwatch::time(const Enqueue& enqueue, Conditions conditions, int launch
 
   Sample sample{.sm_clock_hz = sm_clock_hz(),
                 .throttled_by = throttle_reasons(nvml_.clock_events())};
-  const std::size_t spans = cache == Cache::cold ? launches : 1;
+  const std::size_t spans = sampling.one_by_one() ? sampling.launches : 1;
   for (std::size_t i = 0; i < spans; ++i) {
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, events_[2 * i].get(), events_[2 * i + 1].get()),
           "reading the timer");
-    sample.seconds += milliseconds * 1e-3 / launches;
-    if (cache == Cache::cold) sample.counted_launch_seconds = milliseconds * 1e-3;
+    sample.seconds += milliseconds * 1e-3 / sampling.launches;
+    if (sampling.counts_cycles) sample.counted_launch_seconds = milliseconds * 1e-3;
   }
   if (sample.sm_clock_hz < kThrottledBelow * steady_clock_hz_) {
     sample.throttled_by.emplace_back("SM clock fell");
@@ -115,7 +122,7 @@ bool Stopwatch::run_gated(const Enqueue& enqueue_all) {
   return gate->timed_out == 0;
 }
 
-void Stopwatch::enqueue_sample(const Enqueue& enqueue, Cache cache, int launches) {
+void Stopwatch::enqueue_sample(const Enqueue& enqueue, const Sampling& sampling) {
   auto event = events_.begin();
   const auto timed = [&](int count) {
     check(cudaEventRecord((event++)->get(), stream_), "starting the timer");
@@ -123,9 +130,10 @@ void Stopwatch::enqueue_sample(const Enqueue& enqueue, Cache cache, int launches
     check(cudaEventRecord((event++)->get(), stream_), "stopping the timer");
   };
   check(kernel::stamp_clocks(stream_, stamps_.get(), sm_count_), "reading the clocks");
-  for (int left = launches; left > 0;) {
-    const int batch = cache == Cache::warm ? left : 1;
-    prepare_caches(enqueue, cache);
+  for (int left = sampling.launches; left > 0;) {
+    const int batch = sampling.one_by_one() ? 1 : left;
+    if (sampling.cache == Cache::cold || (sampling.primed && left == sampling.launches))
+      prepare_caches(enqueue, sampling.cache);
     timed(batch);
     left -= batch;
   }

@@ -13,12 +13,18 @@
 
 namespace warpgauge::measure {
 
-struct Conditions {
+// How a sample of a case is taken.
+struct Sampling {
   Cache cache = Cache::warm;
   bool launch_blocks = false;
-};
+  // Only the last launch's cycles are kept, and are held against the time of that launch alone.
+  bool counts_cycles = false;
+  int launches = 1;
+  // Whether a warm sample first repeats the launch, untimed.
+  bool primed = true;
 
-inline Conditions conditions_of(const Case& spec) { return {spec.cache, spec.launch_blocks}; }
+  [[nodiscard]] bool one_by_one() const { return cache == Cache::cold || counts_cycles; }
+};
 
 class Stopwatch {
  public:
@@ -29,9 +35,9 @@ class Stopwatch {
 
   // Keeps the GPU busy until its clock has stopped changing, or for two seconds.
   void warm_up();
-  // Warms up on the case itself, and returns how many launches make a sample long enough.
-  int calibrate(const Enqueue& enqueue, Conditions conditions);
-  Sample time(const Enqueue& enqueue, Conditions conditions, int launches);
+  // Warms up on the case itself, and settles `launches` and `primed` for the samples that follow.
+  Sampling calibrate(const Enqueue& enqueue, Sampling sampling);
+  Sample time(const Enqueue& enqueue, const Sampling& sampling);
 
   // Enqueues whatever leaves the caches as the case declares them, for its next launch.
   void prepare_caches(const Enqueue& enqueue, Cache cache);
@@ -42,13 +48,14 @@ class Stopwatch {
  private:
   // Whether the GPU waited until all of it was enqueued.
   bool run_gated(const Enqueue& enqueue_all);
-  void enqueue_sample(const Enqueue& enqueue, Cache cache, int launches);
+  void enqueue_sample(const Enqueue& enqueue, const Sampling& sampling);
 
   [[nodiscard]] double sm_clock_hz() const;
 
   const Nvml& nvml_;
   cudaStream_t stream_;
   int sm_count_;
+  double write_back_seconds_;  // for DRAM to take all of L2; infinite if its peak is unknown
   std::uint64_t eviction_words_;
   DeviceMemory eviction_buffer_;
   Mapped<kernels::runner::Gate> gate_;

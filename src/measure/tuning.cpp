@@ -17,12 +17,12 @@ void keep_fastest(Case& spec, const Workspace& workspace, Stopwatch& stopwatch,
   }
 
   workspace.enqueue(spec.launch);  // reserving local memory must not happen behind the gate
-  constexpr int kLaunches = 2;
+  const Sampling sampling{.cache = spec.cache, .launch_blocks = spec.launch_blocks, .launches = 2};
   std::multimap<double, const Variant*> by_time;
   for (const Variant& variant : all) {
     const auto enqueue = [&] { workspace.enqueue(variant.launch); };
     configure_kernel(variant.launch, device);
-    by_time.emplace(stopwatch.time(enqueue, conditions_of(spec), kLaunches).seconds, &variant);
+    by_time.emplace(stopwatch.time(enqueue, sampling).seconds, &variant);
   }
   spec.adopt(*by_time.begin()->second);
   workspace.poison_outputs();  // the winner must prove its own output

@@ -106,15 +106,24 @@ cudaError_t Workspace::launch_kernel(const Launch& launch, void** arguments) con
   return cudaLaunchKernelExC(&config, launch.kernel.entry, arguments);
 }
 
-Proof Workspace::prove_output() const {
-  std::vector<std::string> faults;
-  bool any_output = false;
+Workspace::References Workspace::references() const {
+  References references;
   for (const Buffer& buffer : buffers_) {
-    if (buffer->role != Role::output) continue;
-    any_output = true;
-    if (auto fault = compare_with_reference(buffer); !fault.empty()) faults.push_back(fault);
+    if (buffer->role == Role::output) references.emplace_back(buffer, buffer->pattern());
   }
-  return any_output ? Proof::from(faults) : Proof{};
+  return references;
+}
+
+Proof Workspace::prove_output(const References& references) const {
+  std::vector<std::string> faults;
+  for (const auto& [buffer, reference] : references) {
+    if (auto fault = compare(buffer, reference); !fault.empty()) faults.push_back(fault);
+  }
+  return references.empty() ? Proof{} : Proof::from(faults);
+}
+
+bool Workspace::counts_cycles() const {
+  return std::ranges::count(buffers_, Role::cycle_counts, &BufferSpec::role) > 0;
 }
 
 std::vector<std::uint64_t> Workspace::read_cycle_counts() const {
@@ -162,9 +171,8 @@ void Workspace::fill(const Buffer& buffer, const Words& period) const {
   }
 }
 
-std::string Workspace::compare_with_reference(const Buffer& buffer) const {
+std::string Workspace::compare(const Buffer& buffer, const Words& reference) const {
   using kernels::runner::Mismatches;
-  const Words reference = buffer->pattern();
   Mismatches found;
   Words initial(sizeof found / sizeof(std::uint32_t));
   std::memcpy(initial.data(), &found, sizeof found);

@@ -17,6 +17,8 @@ std::uint64_t footprint_bytes(const Case& spec);
 
 class Workspace {
  public:
+  using References = std::vector<std::pair<Buffer, Words>>;
+
   // Fills the inputs, poisons the outputs and runs the case's set-up.
   Workspace(const Case& spec, MemoryPool& pool, cudaStream_t stream);
 
@@ -24,10 +26,13 @@ class Workspace {
   void poison_outputs() const;
   [[nodiscard]] Words read(const Buffer& buffer) const;
 
-  // The output proof: every word of every output against the CPU's reference.
-  [[nodiscard]] Proof prove_output() const;
+  // Of every output, from the CPU alone: it may run on another thread while the GPU is timed.
+  [[nodiscard]] References references() const;
+  // The output proof: every word of every output against its reference.
+  [[nodiscard]] Proof prove_output(const References& references) const;
   // Of the latest launch; empty unless the case is a latency.
   [[nodiscard]] std::vector<std::uint64_t> read_cycle_counts() const;
+  [[nodiscard]] bool counts_cycles() const;
 
  private:
   cudaError_t launch_kernel(const Launch& launch, void** arguments) const;
@@ -36,7 +41,7 @@ class Workspace {
   [[nodiscard]] MemoryPool::Lease upload(const Words& words) const;
   void transfer(void* target, const void* source, std::size_t bytes) const;
   void fill(const Buffer& buffer, const Words& period) const;
-  [[nodiscard]] std::string compare_with_reference(const Buffer& buffer) const;
+  [[nodiscard]] std::string compare(const Buffer& buffer, const Words& reference) const;
 
   MemoryPool& pool_;
   cudaStream_t stream_;

@@ -41,6 +41,7 @@ TEST_F(OnGpu, EachPlantedFaultFailsItsOwnProofAndNoOther) {
   EXPECT_THAT(find(result, "planted/fault:trap").reason.value_or(""), HasSubstr("cudaError"));
   EXPECT_EQ(failed_proofs(find(result, "planted/sound:throughput").proofs), "");
   EXPECT_EQ(failed_proofs(find(result, "planted/sound:latency").proofs), "");
+  EXPECT_EQ(find(result, "planted/sound:uneven_latency").proofs.physics, Verdict::passed);
   EXPECT_TRUE(result.complete);
 }
 

@@ -65,15 +65,30 @@ Case too_much_memory(const Device& device) {
   return spec;
 }
 
-// The host dawdles before every launch, for far longer than the kernel runs.
-Case slow_host(const Device& /*device*/) {
-  Case spec = sum(Fault::none);
-  spec.launch.routine = [kernel = spec.launch](cudaStream_t stream, void** arguments) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+// The case's kernel, behind a routine that first calls `before` with its arguments.
+Case launched_after(Case spec, const std::function<void(void** arguments)>& before) {
+  spec.launch.routine = [before, kernel = spec.launch](cudaStream_t stream, void** arguments) {
+    before(arguments);
     return cudaLaunchKernel(kernel.kernel.entry, dim3(kernel.shape.blocks), dim3(kThreads),
                             arguments, 0, stream);
   };
   return spec;
+}
+
+// The host dawdles before every launch, for far longer than the kernel runs.
+Case slow_host(const Device& /*device*/) {
+  return launched_after(sum(Fault::none), [](void** /*arguments*/) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  });
+}
+
+// Every other launch is far shorter, as when a chase lands on another SM.
+Case uneven_latency(const Device& /*device*/) {
+  Case spec = sum(Fault::none, 1, cycle_counts(1));
+  spec.launch.arguments.at(1) = scratch(kThreads);  // the sums differ too
+  return launched_after(spec, [launches = 0](void** arguments) mutable {
+    if (++launches % 2 == 0) *static_cast<std::uint32_t*>(arguments[3]) = kRounds / 4;
+  });
 }
 
 // A long launch, which ends by itself.
@@ -106,6 +121,7 @@ Suite suite() {
   add("sound", "throughput", with(Fault::none));
   add("sound", "latency", with(Fault::none, 1, cycle_counts(1)));
   add("sound", "slow_host", slow_host);
+  add("sound", "uneven_latency", uneven_latency);
   // Only compute-sanitizer is sure to see these.
   add("hazard", "overrun", with(Fault::overrun));
   add("hazard", "race", with(Fault::race));
