@@ -32,12 +32,18 @@ struct Variant {
   [[nodiscard]] std::uint64_t array_bytes() const { return std::uint64_t{kWordBytes} * words; }
   [[nodiscard]] int round() const { return updates_per_round(space, words, constant_index); }
 
-  // The rates differ a thousandfold, so the count varies to keep each launch near a millisecond.
+  // The rates differ a thousandfold, so the count varies to keep each launch to milliseconds.
   // Filling the array and digesting it cost about as much as one pass, and are not counted.
   [[nodiscard]] std::uint32_t updates_per_thread() const {
     if (space == Space::registers) return constant_index ? 32768 : 32768 / words;
     if (space == Space::shared) return 16384;
-    return index_per_lane ? std::max(512, 2 * words) : std::max(2048, 32 * words);
+    return index_per_lane ? std::clamp(4 * words, 128, 512) : std::max(256, 32 * words);
+  }
+
+  // Stores go through to L2. One wave of small arrays would be as slow as the SM whose few pages
+  // lie worst, which differs from process to process; in several, the others take over its blocks.
+  [[nodiscard]] int waves() const {
+    return space == Space::local || space == Space::global ? std::min(8, 256 / words) : 1;
   }
 
   [[nodiscard]] Words first_indices() const {
@@ -112,7 +118,7 @@ Case update_array(const Point& point, const Device& device) {
     blocks_per_sm = std::clamp<std::uint64_t>(fit, 1, blocks_per_sm);
     if (variant.words > kernel::kMaxWordsInStaticShared) dynamic_shared = block_bytes;
   }
-  const std::uint64_t blocks = blocks_per_sm * device.sm_count;
+  const std::uint64_t blocks = blocks_per_sm * device.sm_count * shortened(device, variant.waves());
   const std::uint64_t threads = blocks * kernel::kThreads;
   const auto round = static_cast<std::uint32_t>(variant.round());
   const std::uint32_t rounds = shortened(device, variant.updates_per_thread() / round);
@@ -148,6 +154,7 @@ std::vector<Experiment> experiments() {
                        point.number("words") <= kernel::kMaxWordsInRegisters;
               })
               .quick([](const Point& point) { return point.number("words") == 16; })
+              .revision(2)
               .define(update_array)};
 }
 
