@@ -1,7 +1,7 @@
 #include "kernels/layout.hpp"
 
 #include "catalogue.hpp"
-#include "support.hpp"
+#include "walk.hpp"
 
 namespace warpgauge::benchmarks::layout {
 namespace {
@@ -15,7 +15,9 @@ Case chase_elements(const Point& point, const Device& device) {
   const std::uint32_t nodes = point.number("words") / element_words;
   const std::uint32_t rounds = shortened(device, 509);
   const std::uint64_t hops = std::uint64_t{rounds} * kernel::kHopsPerRound;
-  const std::uint64_t blocks = device.sm_count;
+  // So few that their lines stay in L2, or a miss in L1 would go on to DRAM.
+  const std::uint64_t blocks =
+      std::clamp<std::uint64_t>(ring_in_l2(device).nodes / kernel::kFrameWords, 1, device.sm_count);
   const std::uint64_t loads = blocks * (hops + nodes);
   return {
       .launch =
@@ -38,6 +40,7 @@ std::vector<Experiment> experiments() {
               .axis("width", {4, 8, 16})
               .axis("words", {256, 512, 1024, 1536, 2048, 3072, 4096})
               .quick([](const Point& point) { return point.number("words") <= 1536; })
+              .revision(2)
               .define(chase_elements)};
 }
 
