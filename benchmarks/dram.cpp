@@ -19,8 +19,8 @@ constexpr float kScale = 0.37F;
 constexpr std::array kReads{Reads::plain, Reads::evict_last};
 
 // The ramp at either end of a launch weighs on smaller buffers.
-std::uint64_t buffer_words(const Device& device) {
-  return bytes_beyond_l2(device, 64) / kWordBytes;
+std::uint64_t buffer_words(const Device& device, int times_l2 = 64) {
+  return bytes_beyond_l2(device, times_l2) / kWordBytes;
 }
 
 // Dynamic shared memory holds an SM to `resident` threads, if that is not 0. Half of the carve-out
@@ -52,9 +52,9 @@ Variant variant(Launch pass, InstructionOrder order) {
 }
 
 // Each buffer is read or written once, whole: by the vendor's routine, or by the fastest of ours.
-Case stream(const Point& point, const Device& device, int sources, int targets, Launch vendors,
+Case stream(const Point& point, std::uint64_t words, int sources, int targets, Launch vendors,
             std::vector<Variant> ours) {
-  const std::uint64_t each = buffer_words(device) * kWordBytes;
+  const std::uint64_t each = words * kWordBytes;
   const std::uint64_t bytes = each * (sources + targets);
   Case spec{.launch = std::move(vendors),
             .work = {bytes, "byte"},
@@ -72,7 +72,7 @@ Case stream(const Point& point, const Device& device, int sources, int targets, 
 }
 
 Case read(const Point& point, const Device& device) {
-  const std::uint64_t words = buffer_words(device);
+  const std::uint64_t words = buffer_words(device, 128);  // cold, so no launch hides another's ramp
   constexpr std::uint64_t kBlockWords =
       std::uint64_t{kernel::kReadBlockVectors} * kernel::kVectorWords;
   const auto sums = [words](std::uint64_t each) {
@@ -84,12 +84,12 @@ Case read(const Point& point, const Device& device) {
   const Buffer data = input(words, random_data);
   const Buffer block_sums = sums(kBlockWords);
   std::vector<Variant> ours;
-  for (const int vectors : {2, 4, 8}) {
+  for (const int vectors : {2, 4, 8, 16}) {
     const Shape shape{words / kBlockWords, kernel::kReadBlockVectors / vectors};
     ours.push_back(
         variant(launch(kernel::read(vectors), shape, data, block_sums), {{"LDG.128", vectors}}));
   }
-  return stream(point, device, 1, 0,
+  return stream(point, words, 1, 0,
                 launch(kernel::vendor_read, data, sums(words),
                        scratch(kernel::kVendorScratchBytes / kWordBytes), words),
                 ours);
@@ -102,7 +102,7 @@ Case write(const Point& point, const Device& device) {
   for (const Shape& shape : one_vector_per_thread(device)) {
     ours.push_back(variant(launch(kernel::write(), shape, target, kFillWord), {{"STG.128"}}));
   }
-  return stream(point, device, 0, 1,
+  return stream(point, words, 0, 1,
                 launch(kernel::vendor_write, target, kFillByte, words * kWordBytes), ours);
 }
 
@@ -117,8 +117,8 @@ Case copy(const Point& point, const Device& device) {
           variant(launch(kernel::copy(reads), shape, source, target), {{"LDG.128"}, {"STG.128"}}));
     }
   }
-  return stream(point, device, 1, 1,
-                launch(kernel::vendor_copy, source, target, words * kWordBytes), ours);
+  return stream(point, words, 1, 1, launch(kernel::vendor_copy, source, target, words * kWordBytes),
+                ours);
 }
 
 Case triad(const Point& point, const Device& device) {
@@ -140,7 +140,7 @@ Case triad(const Point& point, const Device& device) {
                              {{"LDG.128", 2}, {"FFMA", kernel::kVectorWords}, {"STG.128"}}));
     }
   }
-  return stream(point, device, 2, 1, launch(kernel::vendor_triad, a, b, c, kScale, words), ours);
+  return stream(point, words, 2, 1, launch(kernel::vendor_triad, a, b, c, kScale, words), ours);
 }
 
 Case transpose(const Point& point, const Device& device) {
@@ -161,7 +161,7 @@ Case transpose(const Point& point, const Device& device) {
                              {{"LDG.128", 4}, {"BAR"}, {"STG.128", 4}}));
     }
   }
-  return stream(point, device, 1, 1,
+  return stream(point, matrix.words, 1, 1,
                 launch(cublas::transpose, source, target, static_cast<int>(matrix.rows),
                        static_cast<int>(matrix.columns)),
                 ours);

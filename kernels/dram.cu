@@ -92,7 +92,8 @@ auto for_reads(Reads reads, Make make) {
 }
 
 Kernel<const uint32_t*, uint32_t*> read(int vectors) {
-  return dispatch<2, 4, 8>(vectors, [](auto count) { return kernel_of<sum_blocks<count()>>(); });
+  return dispatch<2, 4, 8, 16>(vectors,
+                               [](auto count) { return kernel_of<sum_blocks<count()>>(); });
 }
 Kernel<uint32_t*, uint32_t> write() { return kernel_of<fill_vectors>(); }
 Kernel<const uint32_t*, uint32_t*> copy(Reads reads) {
