@@ -177,13 +177,14 @@ Experiment ceiling(const char* op, const char* purpose, const Experiment::Defini
 }  // namespace
 
 std::vector<Experiment> experiments() {
-  return {ceiling("read", "How fast can DRAM be read? The vendor is CUB's reduce.", read),
-          ceiling("write", "How fast can DRAM be written? The vendor is cudaMemset.", write),
-          ceiling("copy", "How fast can DRAM be copied? The vendor is cudaMemcpy.", copy),
-          ceiling("triad", "How fast is a = b + s * c? The vendor is CUB's transform.", triad),
-          ceiling("transpose", "How fast can a matrix be transposed? The vendor is cublasSgeam.",
-                  transpose)
-              .quick([](const Point& point) { return point.is("impl", "tuned"); })};
+  return {
+      ceiling("read", "How fast can DRAM be read? The vendor is CUB's reduce.", read).revision(2),
+      ceiling("write", "How fast can DRAM be written? The vendor is cudaMemset.", write),
+      ceiling("copy", "How fast can DRAM be copied? The vendor is cudaMemcpy.", copy),
+      ceiling("triad", "How fast is a = b + s * c? The vendor is CUB's transform.", triad),
+      ceiling("transpose", "How fast can a matrix be transposed? The vendor is cublasSgeam.",
+              transpose)
+          .quick([](const Point& point) { return point.is("impl", "tuned"); })};
 }
 
 }  // namespace warpgauge::benchmarks::dram

@@ -43,7 +43,7 @@ struct Variant {
   // Stores go through to L2. One wave of small arrays would be as slow as the SM whose few pages
   // lie worst, which differs from process to process; in several, the others take over its blocks.
   [[nodiscard]] int waves() const {
-    return space == Space::local || space == Space::global ? std::min(8, 256 / words) : 1;
+    return space == Space::local || space == Space::global ? std::clamp(256 / words, 1, 8) : 1;
   }
 
   [[nodiscard]] Words first_indices() const {
@@ -118,7 +118,7 @@ Case update_array(const Point& point, const Device& device) {
     blocks_per_sm = std::clamp<std::uint64_t>(fit, 1, blocks_per_sm);
     if (variant.words > kernel::kMaxWordsInStaticShared) dynamic_shared = block_bytes;
   }
-  const std::uint64_t blocks = blocks_per_sm * device.sm_count * shortened(device, variant.waves());
+  const std::uint64_t blocks = blocks_per_sm * device.sm_count * variant.waves();
   const std::uint64_t threads = blocks * kernel::kThreads;
   const auto round = static_cast<std::uint32_t>(variant.round());
   const std::uint32_t rounds = shortened(device, variant.updates_per_thread() / round);

@@ -36,7 +36,7 @@ struct Demand {
 };
 
 enum class Cache {
-  warm,  // as the same launch leaves them, so a writer pays for as many dirty lines as it leaves
+  warm,  // as the same launch leaves them
   cold,  // L2 holds none of the case's data, and nothing dirty
 };
 

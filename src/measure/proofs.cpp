@@ -44,7 +44,7 @@ std::optional<std::string> latency_fault(const Sample& sample, double timed_shar
   const double counted =
       static_cast<double>(std::ranges::max(sample.cycle_counts)) / sample.sm_clock_hz;
   if (std::ranges::min(sample.cycle_counts) == 0) return "a chain counted no cycles";
-  const double seconds = sample.counted_launch_seconds.value_or(sample.seconds);
+  const double seconds = sample.counted_launch_seconds;
   if (counted <= seconds * (1 + 2 * kTolerance) &&
       counted >= seconds * timed_share - kStartUpSeconds) {
     return {};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,8 +12,7 @@ struct Sample {
   double sm_clock_hz = 0;
   std::vector<std::string> throttled_by;
   std::vector<std::uint64_t> cycle_counts;  // of each chain, in a latency case
-  // Of the launch that counted them, the last.
-  std::optional<double> counted_launch_seconds;
+  double counted_launch_seconds = 0;        // of the launch that counted them, the last
 };
 
 }  // namespace warpgauge::measure

@@ -38,14 +38,14 @@ TEST(Physics, AMereBoundIsCheckedButGivesNoShareOfPeak) {
   }
 }
 
-TEST(Physics, CyclesMustAgreeWithTheTime) {
-  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {900'000, 990'000}}), Verdict::passed);
-  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {800'000}}), Verdict::failed);
-  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {1'100'000}}), Verdict::failed);
-  EXPECT_EQ(
-      physics({}, {.seconds = 1e-3, .cycle_counts = {1'100'000}, .counted_launch_seconds = 1.1e-3}),
-      Verdict::passed);
-  EXPECT_EQ(physics({}, {.seconds = 1e-3, .cycle_counts = {0, 990'000}}), Verdict::failed);
+TEST(Physics, CyclesMustAgreeWithTheTimeOfTheirOwnLaunch) {
+  const auto in_a_millisecond = [](const std::vector<std::uint64_t>& cycles) {
+    return physics({}, {.seconds = 0.5e-3, .cycle_counts = cycles, .counted_launch_seconds = 1e-3});
+  };
+  EXPECT_EQ(in_a_millisecond({900'000, 990'000}), Verdict::passed);
+  EXPECT_EQ(in_a_millisecond({800'000}), Verdict::failed);
+  EXPECT_EQ(in_a_millisecond({1'100'000}), Verdict::failed);
+  EXPECT_EQ(in_a_millisecond({0, 990'000}), Verdict::failed);
 }
 
 TEST(Proofs, OneThatCouldNotFailIsUnchecked) {
