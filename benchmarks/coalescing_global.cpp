@@ -38,7 +38,7 @@ Words block_sums(const Access& access, const Sweep& sweep, std::uint64_t blocks)
 Words stored_words(const Access& access, const Sweep& sweep) {
   return tabulate(std::uint64_t{kernel::kPeriod} * sweep.stride_words, [&](std::uint32_t word) {
     const std::uint32_t within = word % sweep.stride_words;
-    const bool written = within < static_cast<std::uint32_t>(access.element_words);
+    const bool written = std::cmp_less(within, access.element_words);
     return written ? kernel::stored_value(word - within) + within : kPoison;
   });
 }

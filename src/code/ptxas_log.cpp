@@ -73,7 +73,9 @@ class Compilation {
   bool answer(Waiting& waiting) {
     troubles_.orphans |= waiting.count == 0;
     troubles_.interleaved |= waiting.mixed;
-    return waiting.count > 0 && waiting.count-- == 1 && !waiting.mixed;
+    if (waiting.count == 0) return false;
+    --waiting.count;
+    return waiting.count == 0 && !waiting.mixed;
   }
 
   void begin_module() {

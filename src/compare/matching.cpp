@@ -29,6 +29,7 @@ bool has_new_thread_timing(const Run& run) {
   int major = 0;
   int minor = 0;
   const char* text = version->second.c_str() + (version->second.starts_with('v') ? 1 : 0);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow
   return std::sscanf(text, "%4d.%4d", &major, &minor) == 2 &&
          std::pair(major, minor) >= std::pair(1, 9);
 }

@@ -77,6 +77,7 @@ Experiment& Experiment::define(Definition definition) {
 
 std::vector<Entry> Experiment::entries() const {
   std::vector<Entry> entries;
+  entries.reserve(points_.size());
   for (const Point& point : points_) {
     entries.push_back({family_ + point.path(), purpose_, revision_, quick_(point),
                        std::bind_front(definition_, point)});

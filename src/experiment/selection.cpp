@@ -33,7 +33,9 @@ std::string nearest_name(const Suite& suite, const std::string& pattern) {
 
 // "dram" means that family, and not latency/level:dram as well.
 Matcher family_or_expression(const Suite& suite, const std::string& pattern) {
-  Matcher in_family = [pattern](const Entry& entry) { return family_of(entry.name) == pattern; };
+  const Matcher in_family = [pattern](const Entry& entry) {
+    return family_of(entry.name) == pattern;
+  };
   return std::ranges::any_of(suite.entries, in_family) ? in_family : regular_expression(pattern);
 }
 
@@ -61,6 +63,7 @@ std::vector<const Entry*> select(const Suite& suite, const Selection& selection)
   };
   const Matcher passes = require_a_match(benchmark_filter(selection.filter), selection.filter);
   std::vector<Matcher> wanted;
+  wanted.reserve(selection.patterns.size());
   for (const std::string& pattern : selection.patterns) {
     wanted.push_back(require_a_match(family_or_expression(suite, pattern), pattern));
   }

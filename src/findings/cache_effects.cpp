@@ -40,7 +40,7 @@ Answer tlb_reach(Evidence& evidence) {
   const auto bytes = [](const Step& span) { return 1048576.0 * span.number; };
   const Figure near = evidence.cycles("tlb/mib:16");
   // The same SM follows the same number of lines, so a far smaller step than usual is real.
-  const auto reached = std::find_if(spans.rbegin(), spans.rend(), [&](const Step& span) {
+  const auto reached = std::ranges::find_if(spans.rbegin(), spans.rend(), [&](const Step& span) {
     const Figure cycles = evidence.cycles(span.name);
     return cycles.value <= near.value * (1.01 + 3 * std::max(cycles.noise, near.noise));
   });

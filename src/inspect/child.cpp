@@ -35,7 +35,7 @@ class PipeBuffer : public std::streambuf {
   PipeBuffer& operator=(const PipeBuffer&) = delete;
   ~PipeBuffer() override { close(pipe_); }
 
- private:
+ protected:
   int_type underflow() override {
     const bool trickles = eback() != nullptr && egptr() - eback() < std::ssize(block_) / 4;
     if (trickles) std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -45,6 +45,7 @@ class PipeBuffer : public std::streambuf {
     return traits_type::to_int_type(block_.front());
   }
 
+ private:
   int pipe_;
   std::string block_ = std::string(std::size_t{1} << 16, '\0');
 };
@@ -97,7 +98,7 @@ void run_tool(ToolCall call, const OutputReader& reader) {
   words.push_back(nullptr);
   std::vector<char*> settings;
   if (!call.setting.empty()) settings.push_back(call.setting.data());
-  for (char** setting = environ; *setting != nullptr; ++setting) settings.push_back(*setting);
+  for (char* const* setting = environ; *setting != nullptr; ++setting) settings.push_back(*setting);
   settings.push_back(nullptr);
 
   const auto close_file = [](std::FILE* file) { std::fclose(file); };
@@ -115,7 +116,7 @@ void run_tool(ToolCall call, const OutputReader& reader) {
   if (status == 0) return;
 
   std::string said(1000, '\0');
-  std::rewind(errors.get());
+  std::fseek(errors.get(), 0, SEEK_SET);
   said.resize(std::fread(said.data(), 1, said.size(), errors.get()));
   std::ranges::replace(said, '\n', ' ');
   if (said.empty()) {

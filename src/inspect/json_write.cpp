@@ -25,7 +25,7 @@ std::string encode(std::string_view text) {
 }
 
 template <typename Number>
-std::enable_if_t<std::is_arithmetic_v<Number>, std::string> encode(Number value) {
+requires std::is_arithmetic_v<Number> std::string encode(Number value) {
   return fmt::to_string(value);
 }
 

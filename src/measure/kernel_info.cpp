@@ -28,7 +28,7 @@ const CodeFacts* facts_of_loaded(const std::string& name, const cudaFuncAttribut
     facts = code::find_facts(catalogue, name, loaded.binaryVersion / 10 * 10 + minor);
   }
   const bool agree = facts != nullptr && facts->registers == loaded.numRegs &&
-                     static_cast<std::size_t>(facts->stack_bytes) <= loaded.localSizeBytes;
+                     std::cmp_less_equal(facts->stack_bytes, loaded.localSizeBytes);
   return agree ? facts : nullptr;
 }
 

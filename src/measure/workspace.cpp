@@ -78,7 +78,7 @@ void Workspace::enqueue(const Launch& launch) const {
     }
     if (const Buffer* buffer = std::get_if<Buffer>(&values[i])) {
       if (*buffer) addresses[i] = memory_.at(*buffer).get();
-      arguments.push_back(&addresses[i]);
+      arguments.push_back(static_cast<void*>(&addresses[i]));
     } else {
       arguments.push_back(std::get<std::vector<std::byte>>(values[i]).data());
     }

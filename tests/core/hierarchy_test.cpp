@@ -46,7 +46,7 @@ TEST(Hierarchy, SizesComeFromTheCurveAndNotFromTheDriver) {
 }
 
 TEST(Hierarchy, FindsAnySizesToAQuarterOfAnOctaveThroughNoise) {
-  std::mt19937 random(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(5);
   const auto between = [&](double low, double high) {
     return low * std::pow(high / low, std::generate_canonical<double, 32>(random));
   };

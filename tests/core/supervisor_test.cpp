@@ -31,6 +31,7 @@ Outcome three_cases(const std::function<bool(std::size_t)>& during, TimeLimits l
 
 std::vector<Status> statuses(const Outcome& outcome) {
   std::vector<Status> found;
+  found.reserve(outcome.result.cases.size());
   for (const CaseRecord& record : outcome.result.cases) found.push_back(record.status);
   return found;
 }

@@ -98,7 +98,7 @@ Case spin(std::uint64_t nanoseconds) {
 
 Suite suite() {
   std::vector<Experiment> all;
-  const auto add = [&](const char* axis, const char* name, auto define) {
+  const auto add = [&](const char* axis, const char* name, const auto& define) {
     all.push_back(Experiment("planted", name)
                       .axis(axis, {name})
                       .define([=](const Point&, const Device& device) { return define(device); }));

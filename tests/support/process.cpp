@@ -51,7 +51,9 @@ Process::Process(const Strings& command, const Strings& environment, const std::
   if (id_ != 0) return;
   std::signal(SIGINT, SIG_DFL);  // a background job inherits it ignored
   const auto redirect = [](const std::string& path, int stream) {
-    dup2(open(path.c_str(), O_WRONLY | O_CREAT | O_NOCTTY, 0600), stream);
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_NOCTTY, 0600);
+    if (file < 0) _exit(127);
+    dup2(file, stream);
   };
   redirect(streams_ / "out", STDOUT_FILENO);
   redirect(terminal.empty() ? streams_ / "err" : terminal, STDERR_FILENO);
