@@ -20,7 +20,7 @@ using Words = std::vector<std::uint32_t>;
 // Computes one period of a buffer's contents, which repeat to its end. So the CPU works out a few
 // thousand words and the GPU still has gigabytes to read, or to be checked on. Give the period a
 // prime factor, so that no wrong index of a power of two lands on the right value.
-// An output's runs on another thread while the case is timed, so it must not call CUDA.
+// An output's pattern runs on another thread while the case is timed, so it must not call CUDA.
 using Pattern = std::function<Words()>;
 
 // What an output holds before the launch. Expect it wherever the kernel must not write.
