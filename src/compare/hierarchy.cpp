@@ -3,16 +3,10 @@
 #include <charconv>
 #include <map>
 
+#include "results/axis.hpp"
+
 namespace warpgauge::compare {
 namespace {
-
-// "l2" for "/level:" in "latency/level:l2".
-std::string_view axis_value(std::string_view name, std::string_view axis) {
-  const std::size_t start = name.find(axis);
-  if (start == std::string_view::npos) return {};
-  name.remove_prefix(start + axis.size());
-  return name.substr(0, name.find('/'));
-}
 
 // Shared memory is in L1's array, and the other small caches lie beside it.
 std::string_view level_called(std::string_view word) {
@@ -28,10 +22,10 @@ std::string_view level_called(std::string_view word) {
 
 std::string_view level_of(const CaseRecord& record, const Device& device) {
   if (family_of(record.name) == "host") return kHostLink;
-  if (const auto named = level_called(axis_value(record.name, "/level:")); !named.empty()) {
+  if (const auto named = level_called(axis_of(record.name, "level")); !named.empty()) {
     return named;
   }
-  const std::string_view size = axis_value(record.name, "/kib:");
+  const std::string_view size = axis_of(record.name, "kib");
   if (std::uint64_t kib = 0; std::from_chars(size.begin(), size.end(), kib).ec == std::errc()) {
     if (kib <= device.shared_bytes_per_sm >> 10) return "L1";
     return kib <= device.l2_bytes >> 10 ? "L2" : "DRAM";

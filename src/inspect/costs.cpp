@@ -5,17 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "code/text.hpp"
+#include "results/axis.hpp"
 
 namespace warpgauge::inspect {
 namespace {
 
 // What the driver sets aside for each thread before any kernel asks.
 constexpr std::int64_t kDefaultStackBytes = 1024;
-
-std::string_view axis_of(std::string_view case_name, std::string_view axis) {
-  return code::before(code::after(case_name, fmt::format("/{}:", axis)), "/");
-}
 
 // The case whose size is nearest by ratio. `size_of` gives 0 for a case that does not apply.
 const auto* nearest(const auto& cases, std::int64_t wanted, auto size_of) {
