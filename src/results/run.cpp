@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <tuple>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -53,17 +54,15 @@ std::vector<Measurement> with_records(std::vector<Measurement> from_rows, const 
 }
 
 // The warnings; then the device's flags and the cases' throttling, unless a warning says as much.
-std::vector<std::string> interference_of(const nlohmann::json& own,
-                                         const std::vector<Measurement>& cases) {
-  auto found = own.value("warnings", std::vector<std::string>());
-  const nlohmann::json device = own.value("device", nlohmann::json::object());
+std::vector<std::string> interference_of(const Result& own, const std::vector<Measurement>& cases) {
+  std::vector<std::string> found = own.warnings;
   for (const auto& [flag, word, sentence] :
-       {std::array{"mig", "MIG", "the GPU is a MIG slice"},
-        {"watchdog", "watchdog", "the GPU has a display watchdog"}}) {
+       {std::tuple{own.device.mig, "MIG", "the GPU is a MIG slice"},
+        {own.device.watchdog, "watchdog", "the GPU has a display watchdog"}}) {
     const auto mentions = [word = word](const std::string& warning) {
       return warning.find(word) != std::string::npos;
     };
-    if (device.value(flag, false) && std::ranges::none_of(found, mentions)) {
+    if (flag && std::ranges::none_of(found, mentions)) {
       found.emplace_back(sentence);
     }
   }
@@ -119,7 +118,7 @@ Run read_run(const std::filesystem::path& path) try {
     if (own.cases.empty()) own.cases = std::move(head.own_cases);
     run.own = std::make_shared<const Result>(std::move(own));
     run.cases = with_records(std::move(run.cases), *run.own);
-    run.interference = interference_of(head.own, run.cases);
+    run.interference = interference_of(*run.own, run.cases);
   }
   if (run.cases.empty()) throw std::runtime_error("it holds no benchmark results");
   if (!head.context.is_object()) return run;
