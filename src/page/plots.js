@@ -45,7 +45,7 @@ function commonestQuantity(entries) {
   return [...groups.values()].sort((a, b) => b.length - a.length)[0][0];
 }
 
-const hasValue = (entry, y) => runs.some((run) => valueOf(entry, run, y) !== undefined);
+const hasValue = (entry, y, among = runs) => among.some((run) => valueOf(entry, run, y) !== undefined);
 const spansDecades = (values, decades) =>
   values.every((value) => value > 0) && Math.max(...values) >= 10 ** decades * Math.min(...values);
 const allValues = (entries, y) =>
@@ -70,7 +70,7 @@ function plotOf(chart, candidates = ownCases.filter((entry) => chart.cases.test(
   const measuredIn = (run) => placed.filter((entry) => valueOf(entry, run, y) !== undefined);
   const shown = runs.filter((run) => valuesOn(measuredIn(run), chart.x).length >= (chart.fewest ?? 1));
   if (shown.length === 0) return undefined;
-  const entries = placed.filter((entry) => shown.some((run) => valueOf(entry, run, y) !== undefined));
+  const entries = placed.filter((entry) => hasValue(entry, y, shown));
   const labelOf = chart.label ? (entry) => fillLabel(chart.label, entry)
                               : labelByWhatVaries(entries, chart.x);
   const plot = {...chart, y, entries, labelOf, runs: shown, wanted: candidates.length};
