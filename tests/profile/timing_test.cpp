@@ -36,11 +36,13 @@ TEST_F(ProfileTimes, DescribeTheGpuAsRunDoes) {
   const Json ours = result().at("warpgauge");
   const Json recorded = RecordedText("h100.json").at("device");
   for (const std::string& key :
-       words("name uuid compute_capability sm_count max_threads_per_sm shared_bytes_per_sm "
+       words("name compute_capability sm_count max_threads_per_sm shared_bytes_per_sm "
              "max_shared_bytes_per_block l2_bytes memory_bytes max_sm_clock_hz memory_clock_hz "
              "memory_bus_bits peak_dram_bytes_per_second ecc")) {
     EXPECT_EQ(ours.at("device").at(key), recorded.at(key)) << key;
   }
+  // The stand-in driver is of the recording's model, but is another card.
+  EXPECT_EQ(ours.at("device").at("uuid"), "GPU-c4f0e725-97dd-47f8-60d8-d2fd7069564e");
   EXPECT_EQ(ours.at("build").at("driver"), "580.178.04");
 }
 
