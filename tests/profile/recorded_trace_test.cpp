@@ -89,7 +89,7 @@ TEST_P(RecordedTrace, HasTheSectorsThatNsightComputeCounted) {
   EXPECT_EQ(sectors("taps_slow", "local", "store"), 94'175'232);
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, RecordedTrace, testing::Values("h200"),
+INSTANTIATE_TEST_SUITE_P(Of, RecordedTrace, testing::Values("h100", "h200"),
                          [](const auto& gpu) { return gpu.param; });
 
 }  // namespace
