@@ -37,10 +37,14 @@ class Ab : public testing::Test {
   }
 
   [[nodiscard]] bool child_ends() const {
-    const std::string status =
-        fmt::format("/proc/{}/cmdline", std::stoi(contents_of(folder / "child")));
-    for (int i = 0; i < 500 && !contents_of(status).empty(); ++i) usleep(10'000);
-    return contents_of(status).empty();
+    // Not its command line, which is also empty for a moment during an exec.
+    const std::string path = fmt::format("/proc/{}/stat", std::stoi(contents_of(folder / "child")));
+    for (int i = 0; i < 500; ++i) {
+      const std::string status = contents_of(path);
+      if (status.empty() || status.find(") Z ") != std::string::npos) return true;
+      usleep(10'000);
+    }
+    return false;
   }
 
   Folder folder;
@@ -94,7 +98,7 @@ TEST_F(Ab, LeavesNothingRunningWhenItIsKilled) {
   for (const int signal : {SIGQUIT, SIGKILL}) {
     // The second leaves the command's process group, as `timeout` does.
     for (const char* wrapper : {"", "setsid "}) {
-      std::filesystem::remove_all(output);
+      output += '+';  // the last run may still be stopping whatever writes to its folder
       std::filesystem::remove(folder / "child");
       Strings words = command(wrapper + hanging(), "true");
       words.insert(words.begin(), {"/bin/sh", "-c", R"(ulimit -c 0; exec "$@")", "sh"});
