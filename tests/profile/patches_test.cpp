@@ -83,6 +83,16 @@ class Patches : public testing::Test {
   uint64_t pc = 0x7F00'0000'1000;
 };
 
+TEST_F(Patches, IgnoreACallWithTheResultOfAnotherPatchInItsArguments) {
+  for (const uint64_t clobbered : {uint64_t{0}, uint64_t{0x7F12} << 32}) {
+    for (MemoryPatch* patch : {on_global, on_shared, on_local}) {
+      each_lane([&](unsigned /*lane*/) {
+        return patch(std::bit_cast<TraceBuffer*>(clobbered), pc, kArray, 4, kRead, {});
+      });
+    }
+  }
+}
+
 TEST_F(Patches, CountAsTheCountersOfAnH100Did) {
   const test::RecordedText cases("counters/h100.json");
   const auto expect = [&](const std::string& name, const char* hardware, Counter ours, Space in) {

@@ -54,17 +54,20 @@ class AccessCounter : public Instrument {
 
     const std::uint64_t slots = region_slots_for(order.most_bytes);
     const DeviceBuffer regions(slots * sizeof(Region));
-    const DeviceBuffer buffer(sizeof(TraceBuffer));
+    // The patches ignore a buffer at a multiple of 4 GiB, and an allocation is at one of 256 bytes.
+    constexpr std::uint64_t kOffset = 128;
+    const DeviceBuffer memory(kOffset + sizeof(TraceBuffer));
+    const CUdeviceptr buffer = memory.address() + kOffset;
     regions.clear();
     const auto counted = std::make_unique<TraceBuffer>();
     counted->head = {regions.as<Region>(), static_cast<unsigned>(slots), order.block_step};
-    WARPGAUGE_DRIVER(cuMemcpyHtoD)(buffer.address(), counted.get(), sizeof(TraceBuffer));
+    WARPGAUGE_DRIVER(cuMemcpyHtoD)(buffer, counted.get(), sizeof(TraceBuffer));
     launch.restore(order.most_bytes);
     finish_work();
-    set_data_(launch.function(), buffer.as<TraceBuffer>());
+    set_data_(launch.function(), memory.as<char>() + kOffset);
     launch.launch(order.grid);
     finish_work();
-    WARPGAUGE_DRIVER(cuMemcpyDtoH)(counted.get(), buffer.address(), sizeof(TraceBuffer));
+    WARPGAUGE_DRIVER(cuMemcpyDtoH)(counted.get(), buffer, sizeof(TraceBuffer));
 
     Trace trace{.sites_full = counted->head.sites_full != 0,
                 .regions_full = counted->head.regions_full != 0};

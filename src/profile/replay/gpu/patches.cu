@@ -226,8 +226,13 @@ __device__ Op op_of(unsigned flags) {
 }
 
 // The lanes leave as they came, together, or the next instruction could count as several requests.
+//
+// At an access through a generic address, the Sanitizer calls the patch of the address's space, and
+// may then call another space's too, with the registers as the first has left them. The low half of
+// `trace` then holds the first's result, which that of the real buffer never equals.
 template <typename Work>
-__device__ int together(Work count) {
+__device__ int together(const TraceBuffer* trace, Work count) {
+  if (static_cast<unsigned>(reinterpret_cast<uintptr_t>(trace)) == kCarryOn) return kCarryOn;
   const Lanes lanes;
   count(lanes);
   __syncwarp(lanes.mask);
@@ -243,25 +248,26 @@ PATCH on_global(TraceBuffer* trace, uint64_t pc, uint64_t address, uint32_t byte
                 const void* /*value*/) {
   if ((flags & kPrefetches) != 0) return kCarryOn;
   return together(
-      [=](Lanes lanes) { count_global(*trace, lanes, pc, address, bytes, op_of(flags)); });
+      trace, [=](Lanes lanes) { count_global(*trace, lanes, pc, address, bytes, op_of(flags)); });
 }
 
 PATCH on_shared(TraceBuffer* trace, uint64_t pc, uint64_t address, uint32_t bytes, uint32_t flags,
                 const void* /*value*/) {
-  return together(
-      [=](Lanes lanes) { count_shared(*trace, lanes, pc, address, bytes, op_of(flags), true); });
+  return together(trace, [=](Lanes lanes) {
+    count_shared(*trace, lanes, pc, address, bytes, op_of(flags), true);
+  });
 }
 
 PATCH on_local(TraceBuffer* trace, uint64_t pc, uint64_t offset, uint32_t bytes, uint32_t flags,
                const void* /*value*/) {
   return together(
-      [=](Lanes lanes) { count_local(*trace, lanes, pc, offset, bytes, op_of(flags)); });
+      trace, [=](Lanes lanes) { count_local(*trace, lanes, pc, offset, bytes, op_of(flags)); });
 }
 
 // cp.async. A lane that only fills with zeros has no source.
 PATCH on_async_copy(TraceBuffer* trace, uint64_t pc, uint64_t source, uint32_t target,
                     uint32_t bytes) {
-  return together([=](Lanes lanes) {
+  return together(trace, [=](Lanes lanes) {
     count_shared(*trace, lanes, pc, target, bytes, Op::store, true);
     if (lanes.keep(source != 0)) count_global(*trace, lanes, pc, source, bytes, Op::load);
   });
@@ -270,7 +276,7 @@ PATCH on_async_copy(TraceBuffer* trace, uint64_t pc, uint64_t source, uint32_t t
 // ldmatrix and stmatrix. Eight lanes give the rows of each matrix.
 PATCH on_matrix(TraceBuffer* trace, uint64_t pc, uint32_t address, uint32_t bytes, uint32_t flags,
                 uint32_t matrices, const void* /*value*/) {
-  return together([=](Lanes lanes) {
+  return together(trace, [=](Lanes lanes) {
     if (!lanes.keep(lanes.lane < 8 * matrices)) return;
     count_shared(*trace, lanes, pc, address, bytes, op_of(flags), false);
   });
@@ -278,12 +284,14 @@ PATCH on_matrix(TraceBuffer* trace, uint64_t pc, uint32_t address, uint32_t byte
 
 PATCH on_bulk_load(TraceBuffer* trace, uint64_t pc, uint64_t source, uint32_t /*target*/,
                    uint32_t /*barrier*/, uint32_t size, uint32_t /*is_multicast*/) {
-  return together([=](Lanes lanes) { count_bulk(*trace, lanes, pc, source, size, Op::load); });
+  return together(trace,
+                  [=](Lanes lanes) { count_bulk(*trace, lanes, pc, source, size, Op::load); });
 }
 
 PATCH on_bulk_store(TraceBuffer* trace, uint64_t pc, uint64_t target, uint32_t /*source*/,
                     uint32_t size) {
-  return together([=](Lanes lanes) { count_bulk(*trace, lanes, pc, target, size, Op::store); });
+  return together(trace,
+                  [=](Lanes lanes) { count_bulk(*trace, lanes, pc, target, size, Op::store); });
 }
 
 }  // namespace warpgauge::profile
