@@ -19,16 +19,20 @@ Words lines_after(const Layout& ring, std::uint64_t blocks, std::uint32_t hops) 
   });
 }
 
+// Of each lane's chain of multiply-adds.
+Words chain_ends(std::uint32_t length, float shift) {
+  return tabulate(kWarpSize, [&](std::uint32_t lane) {
+    auto x = static_cast<float>(1 + lane);
+    for (std::uint32_t i = 0; i < length; ++i) x = std::fma(x, kernel::kScale, shift);
+    return std::bit_cast<std::uint32_t>(x);
+  });
+}
+
 Words results(const Layout& ring, kernel::Round round, kernel::Schedule schedule,
               const Shape& shape) {
   const Words ends =
       lines_after(ring, shape.blocks, round.load == Load::none ? 0 : schedule.rounds);
-  const Words worked = tabulate(kWarpSize, [&](std::uint32_t lane) {
-    auto x = static_cast<float>(1 + lane);
-    for (std::uint32_t i = 0; i < schedule.rounds * round.work; ++i)
-      x = std::fma(x, kernel::kScale, schedule.shift);
-    return std::bit_cast<std::uint32_t>(x);
-  });
+  const Words& worked = remembered<chain_ends>(schedule.rounds * round.work, schedule.shift);
   return tabulate(shape.blocks * shape.threads, [&](std::uint64_t thread) {
     return worked[thread % shape.threads % kWarpSize] + ends[thread / shape.threads];
   });

@@ -17,7 +17,8 @@ kernel::Rows rows_of(std::uint64_t span, std::uint64_t row_bytes) {
   return {std::countr_zero(span / row_bytes), std::countr_zero(row_bytes / kernel::kVectorBytes)};
 }
 
-Words block_sums(const kernel::Rows& rows, std::uint64_t blocks) {
+Words block_sums(std::uint64_t span, std::uint64_t row_bytes, std::uint64_t blocks) {
+  const kernel::Rows rows = rows_of(span, row_bytes);
   const Words data = random_data();
   const std::uint32_t row_vectors = 1U << rows.vector_bits;
   const Words of_row = tabulate(kPeriod, [&](std::uint64_t first) {
@@ -74,12 +75,13 @@ Experiment by_row_size(const char* op, const char* purpose,
 }  // namespace
 
 Case read_rows(Home home, std::uint64_t span, std::uint64_t row_bytes, std::uint64_t bytes) {
-  const kernel::Rows rows = rows_of(span, row_bytes);
   const std::uint64_t blocks = bytes / kBlockBytes;
-  Case spec = moving_rows(launch(kernel::gather(), {blocks, kernel::kThreads},
-                                 moved_to(home, input(span / kWordBytes, random_data)),
-                                 output(blocks, [=] { return block_sums(rows, blocks); }), rows),
-                          bytes, "LDG.128", Counter::global_load_sectors);
+  Case spec = moving_rows(
+      launch(kernel::gather(), {blocks, kernel::kThreads},
+             moved_to(home, input(span / kWordBytes, random_data)),
+             output(blocks, [=] { return remembered<block_sums>(span, row_bytes, blocks); }),
+             rows_of(span, row_bytes)),
+      bytes, "LDG.128", Counter::global_load_sectors);
   spec.cache = Cache::cold;
   spec.demands = {{Level::l1, bytes, true}};
   return spec;

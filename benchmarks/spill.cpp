@@ -20,7 +20,9 @@ Words seeds(const Variant& variant) {
   return random_floats(std::size_t{kWarpSize} * (variant.chase ? 509 : 7), 1);
 }
 
-Words table(const Schedule& schedule) { return random_words(schedule.table_mask + 1, 2); }
+const Words& table(const Schedule& schedule) {
+  return remembered<random_words>(schedule.table_mask + 1, 2U);
+}
 
 std::uint32_t digest(const Variant& variant, float seed, const std::vector<float>& arrivals) {
   std::vector<float> values(variant.live);
@@ -40,7 +42,7 @@ std::uint32_t digest(const Variant& variant, float seed, const std::vector<float
 
 Words digests(const Variant& variant, const Schedule& schedule) {
   const Words seed = seeds(variant);
-  const Words next = table(schedule);
+  const Words& next = table(schedule);
   std::vector<float> arrivals(schedule.rounds);
   return tabulate(seed.size(), [&](std::uint64_t thread) {
     if (variant.chase && thread % kWarpSize == 0) {

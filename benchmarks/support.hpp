@@ -5,8 +5,10 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <numeric>
 #include <string>
+#include <tuple>
 
 #include "warpgauge/experiment.hpp"
 #include "warpgauge/hardware.hpp"
@@ -98,6 +100,17 @@ template <typename Function>
 Words tabulate(std::uint64_t count, Function word) {
   Words words(count);
   for (std::uint64_t i = 0; i < count; ++i) words[i] = word(i);
+  return words;
+}
+
+// Function(arguments...), worked out once, for a pattern that takes longer than its cases' samples.
+template <auto Function, typename... Arguments>
+const Words& remembered(Arguments... arguments) {
+  static std::mutex mutex;
+  static std::map<std::tuple<Arguments...>, Words> known;
+  const std::scoped_lock lock(mutex);
+  Words& words = known[{arguments...}];
+  if (words.empty()) words = Function(arguments...);
   return words;
 }
 

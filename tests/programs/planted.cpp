@@ -83,6 +83,15 @@ Case slow_host(const Device& /*device*/) {
   });
 }
 
+// One sample fits the queue behind a blocked stream, but five do not.
+Case many_kernels(const Device& /*device*/) {
+  const auto hundreds = +[](cudaStream_t stream) {
+    for (int i = 0; i < 300; ++i) kernels::runner::spin(stream, 1, 4000);
+    return cudaGetLastError();
+  };
+  return {.launch = launch(hundreds), .work = {1, "call"}};
+}
+
 // Every other launch is far shorter, as when a chase lands on another SM.
 Case uneven_latency(const Device& /*device*/) {
   Case spec = sum(Fault::none, 1, cycle_counts(1));
@@ -122,6 +131,7 @@ Suite suite() {
   add("healthy", "throughput", with(Fault::none));
   add("healthy", "latency", with(Fault::none, 1, cycle_counts(1)));
   add("healthy", "slow_host", slow_host);
+  add("healthy", "many_kernels", many_kernels);
   add("healthy", "uneven_latency", uneven_latency);
   // Only compute-sanitizer is sure to see these.
   add("hazard", "overrun", with(Fault::overrun));

@@ -66,6 +66,8 @@ TEST_F(OnGpu, ACaseThatDoesNotFitIsSkippedWithTheReason) {
 TEST_F(OnGpu, TheHostsCostOfLaunchingStaysOutOfTheTime) {
   const Result result = measure({kPlanted, "run", "healthy:(throughput|slow_host)"}, 0);
   EXPECT_NEAR(*median_time_ns(result.cases.at(1)) / *median_time_ns(result.cases.at(0)), 1, 0.2);
+  EXPECT_THAT(measure({kPlanted, "run", "healthy:many_kernels"}, 0).cases.at(0).warnings,
+              testing::IsEmpty());
   const Result blocking =
       measure({kPlanted, "run", "healthy:throughput"}, 0, {"CUDA_LAUNCH_BLOCKING=1"});
   EXPECT_THAT(blocking.cases.at(0).warnings, testing::Contains(HasSubstr("launches block")));

@@ -39,9 +39,10 @@ std::optional<double> measure_ceiling(const detail::Declarations& declared, Samp
     const auto enqueue = [&] {
       check(kernels::runner::move_bytes(stream, movement, per_thread), "measuring the ceiling");
     };
-    const Sampling settled = stopwatch.calibrate(enqueue, sampling);
+    Series series = stopwatch.calibrate(enqueue, sampling);
     std::array<double, 3> seconds{};
-    for (double& sample : seconds) sample = stopwatch.time(enqueue, settled).seconds;
+    for (int left = seconds.size(); double& sample : seconds)
+      sample = stopwatch.next(enqueue, series, left--).seconds;
     std::ranges::sort(seconds);
     best = std::max(best, scale * static_cast<double>(traffic) / seconds[1]);
   }

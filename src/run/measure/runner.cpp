@@ -187,14 +187,15 @@ class Runner {
   }
 
   // `ceiling` is in bytes per second.
-  void time(Case& spec, const Workspace& workspace, Sampling sampling, CaseRecord& record,
+  void time(Case& spec, const Workspace& workspace, const Sampling& sampling, CaseRecord& record,
             std::optional<double> ceiling = {}) {
     const auto enqueue = [&] { workspace.enqueue(spec.launch); };
-    sampling = stopwatch_.calibrate(enqueue, sampling);
+    Series series = stopwatch_.calibrate(enqueue, sampling);
     std::vector<Sample> samples;
-    record.rows = run_fixture(record.name, repetitions_, sampling.launches, [&] {
+    record.rows = run_fixture(record.name, repetitions_, series.sampling.launches, [&] {
+      const int wanted = repetitions_ - static_cast<int>(samples.size());
       const Sample& sample = samples.emplace_back(possible_sample(spec, device_, [&] {
-        Sample taken = stopwatch_.time(enqueue, sampling);
+        Sample taken = stopwatch_.next(enqueue, series, wanted);
         taken.seconds /= std::max(1, spec.launch.graph_nodes);
         taken.cycle_counts = workspace.read_cycle_counts();
         return taken;

@@ -15,6 +15,8 @@ namespace kernel = kernels::runner;
 constexpr double kShortestSampleSeconds = 1e-3;
 // Far below the depth of the launch queue, where enqueueing would wait for the blocked stream.
 constexpr int kMostLaunches = 64;
+// In one queue. NVML is asked about throttling only after the last of them.
+constexpr int kMostSamples = 5;
 constexpr std::uint64_t kBlockerTimeoutNs = 200'000'000;
 constexpr double kSteady = 0.005;
 constexpr double kNegligible = 0.0025;
@@ -38,12 +40,12 @@ Stopwatch::Stopwatch(const Device& device, const Nvml& nvml, cudaStream_t stream
       eviction_words_(eviction_bytes(device) / sizeof(std::uint32_t)),
       eviction_buffer_(allocate_words(eviction_words_)),
       blocker_(allocate_mapped<kernel::StreamBlocker>()),
-      stamps_(allocate_mapped<kernel::ClockStamp>(std::size_t{2} * sm_count_)) {
+      stamps_(allocate_mapped<kernel::ClockStamp>(std::size_t{kMostSamples + 1} * sm_count_)) {
   for (int i = 0; i < 2 * kMostLaunches; ++i) events_.push_back(make_event());
   check(cudaMemsetAsync(eviction_buffer_.get(), 1, eviction_words_ * sizeof(std::uint32_t), stream),
         "filling the eviction buffer");
   // Kernels load on first use, which can wait for the GPU: the stream must not be blocked then.
-  enqueue_sample([this] { check(kernel::spin(stream_, 1, 0), "warming up"); }, {Cache::cold});
+  enqueue_samples([this] { check(kernel::spin(stream_, 1, 0), "warming up"); }, {Cache::cold}, 1);
   warm_up();
 }
 
@@ -54,7 +56,7 @@ void Stopwatch::warm_up() {
   const auto spin = [this] { check(kernel::spin(stream_, sm_count_, kStepNs / 2), "warming up"); };
   int steps_alike = 0;
   for (int step = 0; step < kMostSteps && steps_alike < kSteadySteps; ++step) {
-    const double clock = time(spin, {}).sm_clock_hz;
+    const double clock = time(spin, {}).front().sm_clock_hz;
     if (steady(clock, steady_clock_hz_)) {
       ++steps_alike;
     } else {
@@ -65,49 +67,73 @@ void Stopwatch::warm_up() {
   clock_settled_ = steps_alike == kSteadySteps;
 }
 
-Sampling Stopwatch::calibrate(const Enqueue& enqueue, Sampling sampling) {
+Series Stopwatch::calibrate(const Enqueue& enqueue, Sampling sampling) {
   constexpr int kMostTries = 8;
   if (sampling.restore) sampling.restore();
-  enqueue();  // loads the kernel and reserves its local memory
-  check(cudaStreamSynchronize(stream_), "running the kernel");
+  // This loads the kernel and reserves its local memory, which a blocked stream would hold up. A
+  // long launch is still running when the next is queued, and so it also primes that one.
+  enqueue();
   sampling.launches = 1;
   sampling.primed = false;
-  Sample sample;
-  for (int i = 0; i < kMostTries; ++i) {
+  Series series;
+  int tries = 1;
+  for (;; ++tries) {
     const double before = last_clock_hz_;
-    sample = time(enqueue, sampling);
-    if (steady(sample.sm_clock_hz, before)) break;
+    series.ahead = time(enqueue, sampling);
+    if (tries == kMostTries || steady(last_clock_hz_, before)) break;
   }
-  sampling.launches = launches_to_last(kShortestSampleSeconds, sample.seconds, sampling.cache);
-  // Each sample leaves the caches warm for the next, but L2 may write its dirty lines back between
-  // them. That is nothing to a latency, and next to nothing to a long launch.
-  sampling.primed = !sampling.counts_cycles && write_back_seconds_ > kNegligible * sample.seconds;
+  const double launch_seconds = series.ahead.front().seconds;
+  sampling.launches = launches_to_last(kShortestSampleSeconds, launch_seconds, sampling.cache);
+  // Each sample leaves the caches warm for the next, but L2 may write its dirty lines back while
+  // the GPU is idle. That is nothing to a latency, and next to nothing to a long launch.
+  sampling.primed = !sampling.counts_cycles && write_back_seconds_ > kNegligible * launch_seconds;
   if (sampling.restore) sampling.launches = std::min(sampling.launches, kMostLaunches / 2);
-  return sampling;
+  if (sampling.launches > 1 || tries > 1) series.ahead.clear();  // else it is the first sample
+  // Samples that follow each other without a pause need only one priming launch for them all.
+  if (sampling.primed && !sampling.one_by_one())
+    series.at_a_time = std::min(kMostSamples, kMostLaunches / sampling.launches);
+  series.sampling = std::move(sampling);
+  return series;
 }
 
-Sample Stopwatch::time(const Enqueue& enqueue, const Sampling& sampling) {
+Sample Stopwatch::next(const Enqueue& enqueue, Series& series, int wanted) {
+  if (series.ahead.empty()) {
+    series.ahead = time(enqueue, series.sampling, std::clamp(wanted, 1, series.at_a_time));
+    series.at_a_time = static_cast<int>(series.ahead.size());
+  }
+  Sample sample = std::move(series.ahead.front());
+  series.ahead.pop_front();
+  return sample;
+}
+
+std::deque<Sample> Stopwatch::time(const Enqueue& enqueue, const Sampling& sampling, int count) {
   const bool launch_blocks = sampling.launch_blocks;
-  const auto enqueue_all = [&] { enqueue_sample(enqueue, sampling); };
+  const auto enqueue_all = [&] { enqueue_samples(enqueue, sampling, count); };
+  const bool blocks = blocking_works_ && !launch_blocks;
+  const bool has_all = count > 1 && blocks && enqueue_while_blocked(enqueue_all);
+  if (!has_all) count = 1;  // the host may be slow, or each launch may be hundreds of kernels
   // Once may be a host that was descheduled. Twice means that launches block, as under a profiler.
-  if (blocking_works_ && !launch_blocks)
+  if (blocks && !has_all)
     blocking_works_ = enqueue_while_blocked(enqueue_all) || enqueue_while_blocked(enqueue_all);
   if (!blocking_works_ || launch_blocks) enqueue_all();
   check(cudaStreamSynchronize(stream_), "running the kernel");
 
-  Sample sample{.sm_clock_hz = sm_clock_hz()};
-  sample.throttled_by = throttle_reasons(nvml_.clock_events(),
-                                         sample.sm_clock_hz < kThrottledBelow * steady_clock_hz_);
-  const std::size_t spans = sampling.one_by_one() ? sampling.launches : 1;
-  for (std::size_t i = 0; i < spans; ++i) {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, events_[2 * i].get(), events_[2 * i + 1].get()),
-          "reading the timer");
-    sample.seconds += milliseconds * 1e-3 / sampling.launches;
-    if (sampling.counts_cycles) sample.counted_launch_seconds = milliseconds * 1e-3;
+  const std::uint64_t clock_events = nvml_.clock_events();
+  std::deque<Sample> samples(count);
+  auto event = events_.begin();
+  for (int number = 0; Sample & sample : samples) {
+    last_clock_hz_ = sample.sm_clock_hz = sm_clock_hz(number++);
+    sample.throttled_by =
+        throttle_reasons(clock_events, sample.sm_clock_hz < kThrottledBelow * steady_clock_hz_);
+    for (int left = sampling.one_by_one() ? sampling.launches : 1; left > 0; --left, event += 2) {
+      float milliseconds = 0;
+      check(cudaEventElapsedTime(&milliseconds, event[0].get(), event[1].get()),
+            "reading the timer");
+      sample.seconds += milliseconds * 1e-3 / sampling.launches;
+      if (sampling.counts_cycles) sample.counted_launch_seconds = milliseconds * 1e-3;
+    }
   }
-  last_clock_hz_ = sample.sm_clock_hz;
-  return sample;
+  return samples;
 }
 
 void Stopwatch::begin_case() {
@@ -140,25 +166,29 @@ bool Stopwatch::enqueue_while_blocked(const Enqueue& enqueue_all) {
   return blocker->timed_out == 0;
 }
 
-void Stopwatch::enqueue_sample(const Enqueue& enqueue, const Sampling& sampling) {
+void Stopwatch::enqueue_samples(const Enqueue& enqueue, const Sampling& sampling, int count) {
   auto event = events_.begin();
-  const auto timed = [&](int count) {
-    check(cudaEventRecord((event++)->get(), stream_), "starting the timer");
-    for (int i = 0; i < count; ++i) enqueue();
-    check(cudaEventRecord((event++)->get(), stream_), "stopping the timer");
-  };
-  check(kernel::stamp_clocks(stream_, stamps_.get(), sm_count_), "reading the clocks");
-  for (int left = sampling.launches; left > 0;) {
-    const int batch = sampling.one_by_one() ? 1 : left;
-    if (sampling.cache == Cache::cold || (sampling.primed && left == sampling.launches)) {
-      prepare_caches(enqueue, sampling);
-    } else if (sampling.restore) {
-      sampling.restore();
+  const int batch = sampling.one_by_one() ? 1 : sampling.launches;
+  enqueue_stamp(0);
+  for (int sample = 1; sample <= count; ++sample) {
+    for (int left = sampling.launches; left > 0; left -= batch) {
+      if (sampling.cache == Cache::cold || (sampling.primed && event == events_.begin())) {
+        prepare_caches(enqueue, sampling);
+      } else if (sampling.restore) {
+        sampling.restore();
+      }
+      check(cudaEventRecord((event++)->get(), stream_), "starting the timer");
+      for (int i = 0; i < batch; ++i) enqueue();
+      check(cudaEventRecord((event++)->get(), stream_), "stopping the timer");
     }
-    timed(batch);
-    left -= batch;
+    enqueue_stamp(sample);
   }
-  check(kernel::stamp_clocks(stream_, stamps_.get() + sm_count_, sm_count_), "reading the clocks");
+}
+
+void Stopwatch::enqueue_stamp(int number) {
+  check(
+      kernel::stamp_clocks(stream_, stamps_.get() + std::ptrdiff_t{number} * sm_count_, sm_count_),
+      "reading the clocks");
 }
 
 void Stopwatch::prepare_caches(const Enqueue& enqueue, const Sampling& sampling) {
@@ -172,8 +202,9 @@ void Stopwatch::prepare_caches(const Enqueue& enqueue, const Sampling& sampling)
 }
 
 // Cycles over nanoseconds between the two stamps: the median of the SMs that made both.
-double Stopwatch::sm_clock_hz() const {
-  const std::span<const kernel::ClockStamp> stamps(stamps_.get(), std::size_t{2} * sm_count_);
+double Stopwatch::sm_clock_hz(int sample) const {
+  const std::span<const kernel::ClockStamp> stamps(
+      stamps_.get() + std::ptrdiff_t{sample} * sm_count_, std::size_t{2} * sm_count_);
   std::map<std::uint32_t, kernel::ClockStamp> before;
   for (const auto& stamp : stamps.first(sm_count_)) before[stamp.sm] = stamp;
   std::vector<double> clocks;

@@ -1,6 +1,7 @@
 // The one timing loop.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <vector>
 
@@ -22,12 +23,20 @@ struct Sampling {
   int launches = 1;
   // Whether a warm sample first repeats the launch, untimed.
   bool primed = true;
-  // Enqueues what puts the launch's buffers back. It comes before every launch, outside the time.
+  // Enqueues what puts the launch's buffers, or L1, back. It precedes every launch, outside the
+  // time.
   std::function<void()> restore;
 
   [[nodiscard]] bool one_by_one() const {
     return cache == Cache::cold || counts_cycles || restore != nullptr;
   }
+};
+
+// The samples of one case: how they are taken, and those that were taken before they were due.
+struct Series {
+  Sampling sampling;
+  std::deque<Sample> ahead;
+  int at_a_time = 1;
 };
 
 // How many launches make a sample so long, as far as one sample can hold them.
@@ -43,8 +52,11 @@ class Stopwatch {
   // Keeps the GPU busy until its clock has stopped changing, or for two seconds.
   void warm_up();
   // Warms up on the case itself, and settles `launches` and `primed` for the samples that follow.
-  Sampling calibrate(const Enqueue& enqueue, Sampling sampling);
-  Sample time(const Enqueue& enqueue, const Sampling& sampling);
+  Series calibrate(const Enqueue& enqueue, Sampling sampling);
+  // `wanted` is the number of samples that the caller still needs, with this one.
+  Sample next(const Enqueue& enqueue, Series& series, int wanted);
+  // Samples back to back; only one if the stream cannot be blocked until all are queued.
+  std::deque<Sample> time(const Enqueue& enqueue, const Sampling& sampling, int count = 1);
 
   // Enqueues whatever leaves the caches as the case declares them, for its next launch.
   void prepare_caches(const Enqueue& enqueue, const Sampling& sampling);
@@ -59,9 +71,10 @@ class Stopwatch {
  private:
   // Whether the GPU waited until all of it was enqueued.
   bool enqueue_while_blocked(const Enqueue& enqueue_all);
-  void enqueue_sample(const Enqueue& enqueue, const Sampling& sampling);
+  void enqueue_samples(const Enqueue& enqueue, const Sampling& sampling, int count);
+  void enqueue_stamp(int number);
 
-  [[nodiscard]] double sm_clock_hz() const;
+  [[nodiscard]] double sm_clock_hz(int sample) const;
 
   const Nvml& nvml_;
   cudaStream_t stream_;
@@ -70,7 +83,7 @@ class Stopwatch {
   std::uint64_t eviction_words_;
   DeviceMemory eviction_buffer_;
   Mapped<kernels::runner::StreamBlocker> blocker_;
-  Mapped<kernels::runner::ClockStamp> stamps_;  // one per SM before a sample, and again after
+  Mapped<kernels::runner::ClockStamp> stamps_;  // one per SM before and after each sample
   std::vector<Event> events_;                   // start, stop, start, stop, ...
   bool blocking_works_ = true;
   bool every_launch_blocks_ = false;

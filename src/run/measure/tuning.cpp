@@ -25,7 +25,7 @@ void keep_fastest(Case& spec, const Workspace& workspace, Stopwatch& stopwatch,
   const auto seconds_of = [&](const Variant& variant) {
     configure_kernel(variant.launch, device);
     workspace.build_graph(variant.launch);
-    return stopwatch.time([&] { workspace.enqueue(variant.launch); }, sampling).seconds;
+    return stopwatch.time([&] { workspace.enqueue(variant.launch); }, sampling).front().seconds;
   };
   // Short launches differ by less than the timer's noise, unless there are many.
   constexpr double kTrialSeconds = 200e-6;
