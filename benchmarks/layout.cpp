@@ -10,8 +10,6 @@ namespace kernel = kernels::layout;
 
 // With one lane at work, L1 holds a line for each row of the interleaving that it touches. If rows
 // are words, L1 runs out at the same number of words for any width; if elements, at more.
-// 1,024 words barely fit L1, so their time varies widely between processes. With more, about one
-// launch in five misses far less often than the others, and only the median leaves that out.
 Case chase_elements(const Point& point, const Device& device) {
   const int element_words = point.number("width") / kWordBytes;
   const std::uint32_t nodes = point.number("words") / element_words;
@@ -27,6 +25,7 @@ Case chase_elements(const Point& point, const Device& device) {
                  output(blocks, [=] { return Words{static_cast<std::uint32_t>(hops % nodes)}; }),
                  cycle_counts(blocks), nodes, rounds),
       .work = {blocks * hops, "access"},
+      .empty_l1 = true,
       .placement = {.local_bytes = at_least(std::uint64_t{kernel::kFrameWords} * kWordBytes)},
       .code = {.holds = {{with_width("LDL", element_words), kernel::kHopsPerRound}}},
       .predictions = {predict(Counter::local_load_sectors, loads * element_words)},
@@ -41,8 +40,8 @@ std::vector<Experiment> experiments() {
   return {Experiment("layout", "At how many words does one thread's local array fall out of L1?")
               .axis("width", {4, 8, 16})
               .axis("words", {256, 512, 1024, 1536, 2048, 3072, 4096})
-              .quick([](const Point& point) { return point.number("words") <= 1536; })
-              .revision(2)
+              .quick([](const Point& point) { return point.number("words") <= 2048; })
+              .revision(3)
               .define(chase_elements)};
 }
 

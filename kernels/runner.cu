@@ -108,6 +108,8 @@ __global__ void stay_busy(uint64_t nanoseconds) {
   while (nanoseconds_now() - start < nanoseconds) continue;
 }
 
+__global__ void hold_shared_memory() {}
+
 }  // namespace
 
 cudaError_t fill(cudaStream_t stream, uint32_t* target, uint64_t words, const uint32_t* pattern,
@@ -124,6 +126,13 @@ cudaError_t compare(cudaStream_t stream, const uint32_t* actual, uint64_t words,
 
 cudaError_t read_through_l2(cudaStream_t stream, uint32_t* data, uint64_t words) {
   read_words<<<blocks_for(words), kThreads, 0, stream>>>(data, words, false);
+  return cudaGetLastError();
+}
+
+cudaError_t empty_l1(cudaStream_t stream, int sm_count, int most_shared_bytes) {
+  cudaFuncSetAttribute(hold_shared_memory, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       most_shared_bytes);
+  hold_shared_memory<<<sm_count, 1, most_shared_bytes, stream>>>();
   return cudaGetLastError();
 }
 

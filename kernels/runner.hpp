@@ -23,6 +23,9 @@ cudaError_t compare(cudaStream_t stream, const std::uint32_t* actual, std::uint6
 // Reads `data` and writes nothing, which leaves L2 full of clean lines of it.
 cudaError_t read_through_l2(cudaStream_t stream, std::uint32_t* data, std::uint64_t words);
 
+// Gives each SM's L1 to shared memory for a moment. Reading through L1 does not evict dirty lines.
+cudaError_t empty_l1(cudaStream_t stream, int sm_count, int most_shared_bytes);
+
 // Three stretches of `memory`, one after another. Each is whole lines, counted in 16-byte vectors,
 // and under 32 GiB.
 struct Movement {

@@ -122,6 +122,9 @@ struct Case {
   // place of its useful bytes, where the hardware must move more of them or may move fewer.
   std::vector<Demand> demands;
   Cache cache = Cache::warm;
+  // Before each launch. Else L1 keeps the local memory that earlier launches wrote from other warp
+  // slots, and those dead lines take a share of it that differs from launch to launch.
+  bool empty_l1 = false;
   Placement placement;   // {.shared_bytes = kAny} allows shared memory
   CodeExpectation code;  // what its largest loop, or all of the kernel, must contain or lack
   std::vector<Prediction> predictions;  // what `run --counters` must count

@@ -161,8 +161,15 @@ class Runner {
     note_kernels(record, found, expectations);
   }
 
-  static Sampling sampling_of(const Case& spec, const Workspace& workspace) {
-    return {spec.cache, spec.launch_blocks, workspace.counts_cycles()};
+  [[nodiscard]] Sampling sampling_of(const Case& spec, const Workspace& workspace) const {
+    Sampling sampling{spec.cache, spec.launch_blocks, workspace.counts_cycles()};
+    if (spec.empty_l1) {
+      sampling.restore = [this] {
+        const auto shared_bytes = static_cast<int>(device_.max_shared_bytes_per_block);
+        check(kernels::runner::empty_l1(stream_, device_.sm_count, shared_bytes), "emptying L1");
+      };
+    }
+    return sampling;
   }
 
   // Loads the case's kernel, and makes room for its buffers and its stack.
