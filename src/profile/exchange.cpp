@@ -51,9 +51,9 @@ std::vector<Record> records_in(const std::filesystem::path& ring) {
 Timeline timeline_beside(std::filesystem::path file) {
   Timeline timeline{.events = records_in<Event>(file.replace_extension(kEventsExtension)),
                     .pointers = records_in<Pointer>(file.replace_extension(kPointersExtension))};
-  timeline.is_whole = timeline.events.size() < kRingSize;
+  timeline.is_whole = timeline.events.size() < Event::kMost;
   std::ranges::stable_sort(timeline.events, {}, &Event::start_ns);
-  std::ranges::stable_sort(timeline.pointers, {}, &Pointer::call);
+  std::ranges::stable_sort(timeline.pointers, {}, &Pointer::launch);
   if (exists(file.replace_extension(kMapsExtension)))
     timeline.maps = load<std::vector<std::string>>(file);
   std::ifstream stacks(file.replace_extension(kStacksExtension));

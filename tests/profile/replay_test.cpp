@@ -157,6 +157,8 @@ TEST_F(ProfileReplay, AReplayOfAnotherTimeGivesTheCountedFaultWithoutAPrice) {
   EXPECT_THAT(got.each("replay").at(0).at("reason"), HasSubstr("in the program"));
   EXPECT_EQ(got.each("diagnoses").at(0).at(0).at("saving_ns"), nullptr);
   EXPECT_EQ(got.list("predicted_ns"), "[null]");
+  EXPECT_THAT(warpgauge({"show", result_file}).out,
+              testing::ContainsRegex("\n<[0-9]+ us  transposes.cu:"));
 }
 
 TEST_F(ProfileReplay, AnAlteredKernelThatFaultsCostsOnlyThatExperiment) {

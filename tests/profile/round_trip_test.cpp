@@ -21,7 +21,7 @@ class RoundTrips : public Tracing {
 
   // Those of a loop of `step`.
   Json found(const std::string& step, const std::string& afterwards = "") {
-    const Profiled got = profile(kCubin + std::string("repeat=6") + step + "end " + afterwards);
+    const Profiled got = profile(kCubin + ("repeat=6 " + step) + "end " + afterwards);
     EXPECT_EQ(got.code, 0) << got.err;
     Json trips = Json::array();
     for (const Json& each : got.json.at("opportunities")) {
@@ -59,14 +59,57 @@ TEST_F(RoundTrips, OutliveAPoolThatLendsTheirMemoryInTheNextStep) {
   EXPECT_EQ(found(step, brief).size(), 0);
 }
 
+TEST_F(RoundTrips, OutliveAWorkspaceThatALibraryClearsInTheirMemory) {
+  const std::string step = map(0, 1) + map(1, 2);
+  EXPECT_EQ(found(step + product(1, 4)).size(), 0);
+  EXPECT_EQ(found(step + "fill=1,4" + product(1, 4)).size(), 1);
+}
+
+TEST_F(RoundTrips, DoNotBeginWithAMemset) {
+  EXPECT_EQ(found(fmt::format("fill=0,{}", kBytes) + map(0, 1) + product(1, 2)).size(), 0);
+}
+
 TEST_F(RoundTrips, OurOwnCapturesAreNoPartOfTheBudget) {
   const Json budget = profile(kCubin + map(0, 1) + product(1, 2)).json.at("program");
   EXPECT_EQ(budget.at("step_ns"), 32'000);
   EXPECT_EQ(budget.at("copy_ns"), 0);
 }
 
-TEST_F(RoundTrips, CannotBeShownBesideAGraph) {
-  EXPECT_EQ(found(chain + "graph=1" + product(5, 4) + "end ").size(), 0);
+TEST_F(RoundTrips, AreFoundWithinAGraph) {
+  EXPECT_EQ(found("", "graph=6" + chain + "end").at(0).at("bytes"), 2 * kBytes);
+}
+
+TEST_F(RoundTrips, FollowTheNewArgumentsOfAGraph) {
+  const std::string graph = "graph=6" + chain + product(5, 4);
+  EXPECT_EQ(found("", graph + "end").at(0).at("bytes"), 2 * kBytes);
+  EXPECT_EQ(found("", graph + "tensors=1,4 update=5 end").at(0).at("bytes"), kBytes);
+}
+
+TEST_F(RoundTrips, ABriefNodeDoesNotBorrowTheBytesOfItsLongerNamesakes) {
+  const std::string brief = " kernel=maps grid=8192 ns=2000 tensors=6,0 launch=1 ";
+  const std::string graph = map(4, 5) + product(5, 6) + map(7, 8) + product(8, 6);
+  EXPECT_EQ(found("", "graph=6" + graph + brief + map(0, 1) + product(1, 6) + "end").size(), 0);
+}
+
+TEST_F(RoundTrips, CannotBeShownInAGraphThatBranches) {
+  EXPECT_EQ(found("", "branching graph=6" + chain + "end").size(), 0);
+}
+
+TEST_F(RoundTrips, PassThroughTensorMaps) {
+  const std::string by_tma = " kernel=maps_by_tma ns=30000 tensors=1,2 launch=1 ";
+  EXPECT_EQ(found(product(5, 0) + map(0, 1) + by_tma + map(2, 3) + product(3, 4)).at(0).at("bytes"),
+            2 * kBytes);
+  const Json kernel = profile(kCubin + by_tma).json.at("kernels").at(0);
+  EXPECT_EQ(kernel.at("bytes_read"), kBytes);
+  EXPECT_EQ(kernel.at("bytes_written"), kBytes);
+}
+
+TEST_F(RoundTrips, ATensorMapThatReachesBeyondWhatTheLaunchCanMoveGivesNoBytes) {
+  const Json kernel =
+      profile(std::string(kCubin) + "kernel=maps_by_tma ns=1000 tensors=1,2 launch=1")
+          .json.at("kernels")
+          .at(0);
+  EXPECT_EQ(kernel.at("bytes_read"), nullptr);
 }
 
 TEST_F(RoundTrips, AreNotTheStateOfALoop) { EXPECT_EQ(found(map(0, 1) + map(1, 0)).size(), 0); }

@@ -47,7 +47,9 @@ Subject subject_of(const Timing& timing, const Evidence& evidence) {
 }
 
 // Returns why its bytes are not known, if they are not.
-std::optional<std::string> add_counts(Kernel& kernel, const Subject& subject, const Trace& trace) {
+std::optional<std::string> add_counts(Kernel& kernel, const Subject& subject,
+                                      const Evidence& evidence) {
+  const Trace& trace = *evidence.trace;
   std::set<std::uint64_t> counted;
   kernel.sites.emplace();
   for (const Access& access : subject.accesses) {
@@ -56,14 +58,22 @@ std::optional<std::string> add_counts(Kernel& kernel, const Subject& subject, co
     if (access.place.address) counted.insert(*access.place.address);
   }
   if (subject.code) kernel.unseen = subject.code->unseen(counted);
-  if (kernel.unseen && !kernel.unseen->empty()) {
-    return fmt::format("Its accesses through {} cannot be counted.",
-                       fmt::join(*kernel.unseen, ", "));
+  std::uint64_t read_by_tma = 0;
+  std::uint64_t written_by_tma = 0;
+  for (const MappedTensor& tensor : evidence.tensors) {
+    read_by_tma += tensor.is_read ? tensor.bytes : 0;
+    written_by_tma += tensor.is_written ? tensor.bytes : 0;
   }
+  std::vector<std::string> unknown = kernel.unseen.value_or(std::vector<std::string>());
+  // Without these instructions, it is counted ones that move the tensors.
+  if (read_by_tma > 0 && std::erase(unknown, "UTMALDG") == 0) read_by_tma = 0;
+  if (written_by_tma > 0 && std::erase(unknown, "UTMASTG") == 0) written_by_tma = 0;
+  if (!unknown.empty())
+    return fmt::format("Its accesses through {} cannot be counted.", fmt::join(unknown, ", "));
   if (trace.sites_full) return "It has more memory instructions than can be counted.";
   if (trace.regions_full) return "It touches more memory than can be kept track of.";
-  kernel.bytes_read = static_cast<std::uint64_t>(subject.bytes_read());
-  kernel.bytes_written = static_cast<std::uint64_t>(subject.bytes_written());
+  kernel.bytes_read = static_cast<std::uint64_t>(subject.bytes_read()) + read_by_tma;
+  kernel.bytes_written = static_cast<std::uint64_t>(subject.bytes_written()) + written_by_tma;
   return {};
 }
 
@@ -103,8 +113,7 @@ std::set<std::string> diagnose(Timing& timing, const Evidence& evidence, Lab& la
     kernel.local_bytes = std::max(kernel.local_bytes, evidence.code->frame_bytes());
   Subject subject = subject_of(timing, evidence);
   SourceFiles sources;
-  const auto unknown_bytes =
-      evidence.trace ? add_counts(kernel, subject, *evidence.trace) : std::nullopt;
+  const auto unknown_bytes = evidence.trace ? add_counts(kernel, subject, evidence) : std::nullopt;
   if (kernel.bytes_read && evidence.costs) add_attainable_time(kernel, subject, evidence);
 
   // The replay stands for launches that took a little more or less, or even did other work.

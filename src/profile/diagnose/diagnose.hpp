@@ -3,6 +3,7 @@
 
 #include "profile/diagnose/causes.hpp"
 #include "profile/diagnose/costs.hpp"
+#include "profile/replay/tensor_maps.hpp"
 #include "profile/timings.hpp"
 
 namespace warpgauge::profile {
@@ -17,6 +18,7 @@ struct Evidence {
   bool starts_cold = true;
   bool from_nvidia = false;
   const Device* gpu = nullptr;  // never null
+  std::vector<MappedTensor> tensors;
 };
 
 // Returns the names of the experiments on which its statements rest.

@@ -73,6 +73,15 @@ std::vector<std::string> KernelCode::unseen(const std::set<std::uint64_t>& count
   return {opcodes.begin(), opcodes.end()};
 }
 
+bool KernelCode::copies_tiles() const {
+  const auto has = [&](std::string_view text) {
+    return std::ranges::any_of(function_.instructions, [&](const sass::Instruction& each) {
+      return sass::contains(each.opcode, text);
+    });
+  };
+  return (has("UTMALDG") || has("UTMASTG")) && !has("IM2COL");
+}
+
 bool KernelCode::uses_textures() const {
   return std::ranges::any_of(function_.instructions, is_texture_access);
 }

@@ -30,6 +30,8 @@ class KernelCode {
   [[nodiscard]] std::set<std::uint64_t> argument_copies() const;
   // The opcodes that reach global memory in a way that the counts at these addresses do not show.
   [[nodiscard]] std::vector<std::string> unseen(const std::set<std::uint64_t>& counted) const;
+  // By TMA, and never in the mode for convolutions, whose tensor maps we cannot read.
+  [[nodiscard]] bool copies_tiles() const;
   // Their handles mean nothing in another process.
   [[nodiscard]] bool uses_textures() const;
 

@@ -6,8 +6,6 @@
 
 #include <dlfcn.h>
 
-#include "profile/inject/tallies.hpp"
-
 namespace warpgauge::profile {
 namespace {
 

@@ -1,4 +1,4 @@
-// The latest records of one kind, in a file that never grows beyond kRingSize of them.
+// The latest records of one kind, in a file that never grows beyond Record::kMost of them.
 #pragma once
 
 #include <filesystem>
@@ -35,12 +35,12 @@ class RingFile {
   void write_pending() {
     const int file = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     for (std::span<const Record> rest = pending_; !rest.empty();) {
-      const auto part = rest.first(std::min(rest.size(), kRingSize - next_));
+      const auto part = rest.first(std::min(rest.size(), Record::kMost - next_));
       if (pwrite(file, part.data(), part.size_bytes(),
                  static_cast<off_t>(next_ * sizeof(Record))) != std::ssize(std::as_bytes(part))) {
         report_problem("some launches could not be written to the folder for temporary files");
       }
-      next_ = (next_ + part.size()) % kRingSize;
+      next_ = (next_ + part.size()) % Record::kMost;
       rest = rest.subspan(part.size());
     }
     if (file >= 0) close(file);

@@ -7,7 +7,6 @@
 
 #include "profile/collected_json.hpp"
 #include "profile/inject/python_frames.hpp"
-#include "profile/inject/tallies.hpp"
 
 namespace warpgauge::profile {
 namespace {

@@ -11,17 +11,6 @@
 
 namespace warpgauge::profile {
 
-inline std::size_t hash_with(std::size_t hash, std::initializer_list<int> numbers) {
-  for (const int number : numbers) hash = hash * 0x100000001B3 + static_cast<std::size_t>(number);
-  return hash;
-}
-
-inline std::size_t hash_of_shape(std::string_view symbol, const std::array<int, 3>& grid,
-                                 const std::array<int, 3>& block) {
-  return hash_with(std::hash<std::string_view>{}(symbol),
-                   {grid[0], grid[1], grid[2], block[0], block[1], block[2]});
-}
-
 class Tallies {
  public:
   static constexpr std::size_t kMostShapes = 4096;

@@ -7,8 +7,8 @@
 
 namespace warpgauge::profile {
 
-std::vector<ArgumentUse> footprint_of(const Trace& trace, const Capture& capture,
-                                      std::string_view arguments) {
+std::vector<ArgumentUse> footprint_of(const Trace& trace, const std::vector<MappedTensor>& tensors,
+                                      const Capture& capture, std::string_view arguments) {
   std::map<std::uint64_t, std::vector<std::uint32_t>> offsets;  // by the pointer
   for (std::uint32_t at = 0; at + sizeof(std::uint64_t) <= arguments.size();
        at += sizeof(std::uint64_t)) {
@@ -36,6 +36,11 @@ std::vector<ArgumentUse> footprint_of(const Trace& trace, const Capture& capture
       // A site knows only the first lane of each request.
       use.to = std::max<std::uint64_t>({use.to, site.end - pointer, use.from + use.bytes});
     }
+  }
+  for (const auto& [span, bytes, is_read, is_written] : tensors) {
+    const std::vector<std::uint32_t>& at = offsets[span.address];
+    if (is_read) uses[{span.address, false}] = {at, false, 0, span.bytes, bytes};
+    if (is_written) uses[{span.address, true}] = {at, true, 0, span.bytes, bytes};
   }
   std::vector<ArgumentUse> all;
   all.reserve(uses.size());

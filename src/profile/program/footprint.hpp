@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/replay/protocol.hpp"
+#include "profile/replay/tensor_maps.hpp"
 
 namespace warpgauge::profile {
 
@@ -17,8 +18,11 @@ struct ArgumentUse {
   std::uint64_t bytes = 0;  // distinct ones
 };
 
+// Less can stay in L2, so fusing it would not save DRAM's time.
+inline std::uint64_t fewest_bytes_of_round_trip(const Device& gpu) { return gpu.l2_bytes / 2; }
+
 // Empty if the launch also reaches memory in other ways, as through pointers that it loads.
-std::vector<ArgumentUse> footprint_of(const Trace& trace, const Capture& capture,
-                                      std::string_view arguments);
+std::vector<ArgumentUse> footprint_of(const Trace& trace, const std::vector<MappedTensor>& tensors,
+                                      const Capture& capture, std::string_view arguments);
 
 }  // namespace warpgauge::profile

@@ -22,6 +22,12 @@ bool is_unaligned_product(std::string_view kernel) {
          !sass::contains_any(kernel, {"_d884", "_z884", "_d16", "_z16", "_c16"});
 }
 
+// One of XLA's own matrix products, or a softmax that is not a loss's.
+bool may_be_attention(std::string_view kernel) {
+  return sass::contains_any(kernel, {"gemm_fusion", "softmax", "SoftMax"}) &&
+         !sass::contains_any(kernel, {"log_softmax", "LogSoftMax"});
+}
+
 bool is_convolution(std::string_view op) {
   return op.starts_with("conv") || op.starts_with("Conv");
 }
@@ -194,8 +200,13 @@ class Finder {
       }
       if (!place.op || !kernel.library) place.op = briefest_name(kernel);
       Opportunity& row = tab.row(to_string(fault->kind), place);
-      row.saving_ns += kernel.predicted_ns ? kernel.time_ns - *kernel.predicted_ns
-                                           : fault->saving_ns.value_or(0);
+      if (kernel.predicted_ns || fault->saving_ns) {
+        row.saving_ns +=
+            kernel.predicted_ns ? kernel.time_ns - *kernel.predicted_ns : *fault->saving_ns;
+      } else if (!kernel.library && kernel.attainable_ns) {
+        row.saving_ns += kernel.time_ns - *kernel.attainable_ns;  // it could not be priced
+        row.at_most = true;
+      }
       if (row.advice.empty()) row.advice = as_sentence(fault->summary) + ' ' + fault->advice;
       add_once(row.kernels, kernel.name);
     }
@@ -224,6 +235,8 @@ class Finder {
       row.advice =
           fmt::format("Fuse these {} kernels{}.", trip.launches.size(),
                       lines.size() > 1 ? fmt::format(" ({})", fmt::join(lines, ", ")) : "");
+      if (std::ranges::any_of(kernels, may_be_attention))
+        row.advice += " For attention, call the framework's fused function.";
     }
     for (Opportunity& row : tab.per_step(steps_)) {
       row.advice = fmt::format("{} are written only for the next kernel to read. {}",

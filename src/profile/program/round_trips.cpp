@@ -1,6 +1,7 @@
 // A write is followed through the later launches until all of it has been overwritten. It counts
 // only if nothing but the next few can have read it. A launch that was not counted may read
-// whatever it points into, and one whose arguments are not known, such as a graph, anything.
+// whatever it points into, and one whose arguments are not known, such as a branching graph,
+// anything.
 #include "profile/program/round_trips.hpp"
 
 #include <numeric>
@@ -31,34 +32,70 @@ struct Touches {
   std::vector<std::uint64_t> others;  // pointers whose use was not counted
 };
 
+// A launch, copy or memset, with its pointers; it has none if they are not known.
+struct Call {
+  const Event* event;
+  std::span<const Pointer> pointers;
+
+  // Its line, and its place in a graph.
+  [[nodiscard]] std::tuple<std::uint32_t, std::uint32_t, std::size_t> origin() const {
+    return {event->shape, event->stack, pointers.empty() ? 0 : pointers.front().node};
+  }
+};
+
+std::vector<Call> calls_of(const Steps& steps, const ProcessTimes& process) {
+  const Timeline& timeline = process.timeline;
+  std::map<std::pair<std::uint32_t, std::size_t>, int> earlier;  // in a graph, by call and kind
+  std::vector<Call> calls;
+  for (const Work& work : steps.work) {
+    const Event& event = work.event;
+    const auto pointers_at = [&](std::size_t node) {
+      return std::ranges::equal_range(timeline.pointers, std::pair(event.call, node), {},
+                                      &Pointer::launch);
+    };
+    Call& call = calls.emplace_back(Call{&event, pointers_at(0)});
+    const bool may_lack_start = !timeline.is_whole && event.call == timeline.events.front().call;
+    if (!call.pointers.empty() || may_lack_start) continue;
+    std::size_t kind = event.bytes;
+    if (event.activity == Activity::kernel) {
+      const Shape& shape = process.shapes[event.shape].shape;
+      kind = hash_of_shape(shape.symbol, shape.grid, shape.block);
+    } else if (event.activity != Activity::fill) {
+      continue;
+    }
+    call.pointers = pointers_at(node_key(kind, earlier[{event.call, kind}]++));
+  }
+  return calls;
+}
+
 // The same kernel and shape can do other work at another line, and then takes another time. The
-// median for each stack is not misled by a launch that was only held up.
+// median for each origin is not misled by a launch that was only held up.
 class Footprints {
  public:
-  Footprints(const Steps& steps, const ShapeIndex& shapes) : shapes_(shapes) {
-    for (const Work& work : steps.work) {
-      if (work.event.activity == Activity::kernel)
-        times_[{work.event.shape, work.event.stack}].push_back(work.event.ns());
+  Footprints(const std::vector<Call>& calls, const ShapeIndex& shapes) : shapes_(shapes) {
+    for (const Call& call : calls) {
+      if (call.event->activity == Activity::kernel)
+        times_[call.origin()].push_back(call.event->ns());
     }
     for (auto& [origin, times] : times_) times = {median_of(times)};
   }
 
   // Empty unless a launch like this one was counted.
-  [[nodiscard]] std::span<const ArgumentUse> of(const Event& event) const {
+  [[nodiscard]] std::span<const ArgumentUse> of(const Call& call) const {
     constexpr double kOtherWork = 1.3;
+    const Event& event = *call.event;
     const Timing* timing = shapes_.timing_of(event);
     if (timing == nullptr || timing->footprint.empty()) return {};
     const auto is_alike = [&](double ns) {
       return ns < kOtherWork * timing->counted_ns && timing->counted_ns < kOtherWork * ns;
     };
-    if (!is_alike(event.ns()) && !is_alike(times_.at({event.shape, event.stack}).front()))
-      return {};
+    if (!is_alike(event.ns()) && !is_alike(times_.at(call.origin()).front())) return {};
     return timing->footprint;
   }
 
  private:
   const ShapeIndex& shapes_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<double>> times_;
+  std::map<decltype(Call().origin()), std::vector<double>> times_;
 };
 
 // False if the launch's pointers do not fit.
@@ -77,16 +114,21 @@ bool add_footprint(Touches& touches, std::map<std::uint32_t, std::uint64_t>& poi
   return true;
 }
 
-Touches touches_of(const Event& event, const Timeline& timeline, const Footprints& footprints) {
+Touches touches_of(const Call& call, const Footprints& footprints) {
+  const Event& event = *call.event;
+  if (event.activity == Activity::fill) {
+    if (call.pointers.size() != 2) return {};  // the first only marks the call
+    const std::uint64_t start = call.pointers.back().address;
+    return {.writes = {{start, start, start + event.bytes, event.bytes}}};
+  }
   if (!event.reads_gpu) return {};
   std::map<std::uint32_t, std::uint64_t> pointers;  // by their offsets
-  const auto of_call = std::ranges::equal_range(timeline.pointers, event.call, {}, &Pointer::call);
-  if (std::ranges::count(of_call, 0U, &Pointer::address) == 0) return {.is_known = false};
-  for (const Pointer& each : of_call) {
+  if (std::ranges::count(call.pointers, 0U, &Pointer::address) == 0) return {.is_known = false};
+  for (const Pointer& each : call.pointers) {
     if (each.address != 0) pointers[each.offset] = each.address;
   }
   Touches touches;
-  if (!add_footprint(touches, pointers, footprints.of(event))) touches = {};
+  if (!add_footprint(touches, pointers, footprints.of(call))) touches = {};
   for (const auto& [offset, address] : pointers) touches.others.push_back(address);
   if (event.activity != Activity::kernel && !touches.others.empty()) {
     const std::uint64_t source = touches.others.back();  // a copy's second argument
@@ -188,6 +230,7 @@ std::vector<HandOver> hand_overs_in(const Steps& steps, const std::vector<Touche
   std::vector<HandOver> found;
   for (std::size_t i = std::ranges::find_if(steps.work, &Work::is_steady) - steps.work.begin();
        i < all.size(); ++i) {
+    if (steps.work[i].event.activity != Activity::kernel) continue;
     for (const Touch& write : all[i].writes) {
       HandOver over{i, &write};
       if (write.bytes < fewest_bytes || !write.is_dense() || read_later.contains(identity(over)))
@@ -269,17 +312,17 @@ std::map<std::size_t, std::vector<const HandOver*>> chains_of(const std::vector<
 
 std::vector<RoundTrip> find_round_trips(const Steps& steps, const ProcessTimes& process,
                                         const ShapeIndex& shapes, const Costs& costs) {
-  const Footprints footprints(steps, shapes);
+  const std::vector<Call> calls = calls_of(steps, process);
+  const Footprints footprints(calls, shapes);
   std::vector<Touches> all;
   all.reserve(steps.work.size());
   for (const Work& work : steps.work) {
-    all.push_back(touches_of(work.event, process.timeline, footprints));
+    all.push_back(touches_of(calls[all.size()], footprints));
     all.back().begins_step = work.begins_step;
     all.back().most_bytes = work.event.ns() * 1e-9 * costs.device.peak_dram_bytes_per_second;
   }
-  // Less can stay in L2, so fusing it would not save DRAM's time.
   const std::vector<HandOver> overs =
-      hand_overs_in(steps, all, costs.device.l2_bytes / 2, process.finished);
+      hand_overs_in(steps, all, fewest_bytes_of_round_trip(costs.device), process.finished);
   std::vector<RoundTrip> trips;
   for (const auto& [leader, chain] : chains_of(overs, all.size())) {
     if (RoundTrip trip = priced(chain, steps, all, costs); trip.saving_ns > 0)

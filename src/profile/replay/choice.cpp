@@ -7,6 +7,7 @@
 #include "base/statistics.hpp"
 #include "profile/collected_json.hpp"
 #include "profile/kernel_names.hpp"
+#include "profile/program/footprint.hpp"
 #include "result/kernel_noise.hpp"
 
 namespace warpgauge::profile {
@@ -61,6 +62,13 @@ std::vector<Candidate> candidates_among(const Timings& timings,
   return all;
 }
 
+// XLA puts small tensors into the dead parts of large ones. Unless the kernels that write them are
+// counted, they seem to read the large one, and hide its round trip.
+bool may_hide_round_trip(const Kernel& kernel, const Device& gpu) {
+  return kernel.library == "XLA" && kernel.time_ns * 1e-9 * gpu.peak_dram_bytes_per_second >
+                                        static_cast<double>(fewest_bytes_of_round_trip(gpu));
+}
+
 }  // namespace
 
 std::vector<Target> choose_targets(Timings& timings, const std::vector<ProcessTimes>& processes,
@@ -76,7 +84,8 @@ std::vector<Target> choose_targets(Timings& timings, const std::vector<ProcessTi
   std::vector<Target> targets;
   for (const auto& [place, share, launch, is_users] : all) {
     Kernel& kernel = timings.all[place].kernel;
-    const bool is_needed = is_users && share_left > negligible;
+    const bool is_needed = is_users && (share_left > negligible ||
+                                        may_hide_round_trip(kernel, timings.gpus[kernel.gpu]));
     if (!takes_all && !is_needed && share < kShareThatMatters - kRounding) continue;
     if (is_users) share_left -= share;
     if (waits_for_other_gpus(kernel.symbol)) {

@@ -46,6 +46,16 @@ std::map<Count, Count> requests_in(const Trace& trace, const std::vector<sass::E
   return requests;
 }
 
+// At both ends of each tensor. They all differ, or copying one onto another would not show.
+std::vector<Mark> marks_on(const std::vector<MappedTensor>& tensors, std::uint64_t first_word) {
+  std::vector<Mark> marks;
+  for (const MappedTensor& each : tensors) {
+    for (const std::uint64_t address : {each.span.address, each.span.end() - sizeof first_word})
+      marks.push_back({address, first_word + marks.size()});
+  }
+  return marks;
+}
+
 }  // namespace
 
 Experiments::Experiments(Replayer& replayer, const Target& target, const Device& gpu,
@@ -107,6 +117,37 @@ bool Experiments::reproduce(const KernelCode* code) {
                                        duration_text(replay_.time_ns), duration_text(own_ns_));
   }
   return matches;
+}
+
+// A tensor is written if the launch removes its marks, and read too if other marks leave other
+// values.
+std::vector<MappedTensor> Experiments::with_directions(std::vector<MappedTensor> tensors) {
+  // Finite in every floating-point format.
+  constexpr std::uint64_t kNegative = 0xBCBC'BCBC'BCBC'BCBC;
+  constexpr std::uint64_t kPositive = 0x4141'4141'4141'4141;
+  const auto marks_after = [&](std::vector<Mark> marks) {
+    Order order = order_;
+    order.cache = CacheState::after_restoring;
+    order.repetitions = 1;
+    order.marks = std::move(marks);
+    return replayer_->ask(Task::time, *gpu_, order, own_ns_).marks;
+  };
+  std::uint64_t bytes = 0;
+  for (const MappedTensor& tensor : tensors) bytes += tensor.bytes;
+  if (tensors.empty() || bytes > order_.most_bytes) return {};  // it can have used only a part
+  const std::vector<Mark> marks = marks_on(tensors, kNegative);
+  const std::vector<Mark> left = marks_after(marks);
+  if (left.empty()) return {};
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    MappedTensor& tensor = tensors[i];
+    tensor.is_written = left[2 * i] != marks[2 * i];
+    if (tensor.is_written != (left[2 * i + 1] != marks[2 * i + 1])) return {};
+    tensor.is_read = true;
+    if (!tensor.is_written) continue;
+    const std::vector<Mark> result = marks_after(marks_on({tensor}, kNegative));
+    tensor.is_read = result.empty() || result != marks_after(marks_on({tensor}, kPositive));
+  }
+  return tensors;
 }
 
 std::optional<double> Experiments::time_of(const std::string& name, const Order& order) {

@@ -5,6 +5,7 @@
 #include "profile/diagnose/lab.hpp"
 #include "profile/replay/choice.hpp"
 #include "profile/replay/replayer.hpp"
+#include "profile/replay/tensor_maps.hpp"
 
 namespace warpgauge::profile {
 
@@ -22,6 +23,9 @@ class Experiments : public Lab {
   Reply count();
   // Without `code` there are no experiments. False unless the replay took the launch's time.
   bool reproduce(const KernelCode* code);
+  // The same tensors with their directions; none if one is written only in part. Whatever is not
+  // written is taken to be read.
+  std::vector<MappedTensor> with_directions(std::vector<MappedTensor> tensors);
   std::optional<Timed> time_with(const std::string& name, const Changes& changes) override;
   std::optional<double> time_empty() override;
   std::optional<double> time_in_grid(const std::array<int, 3>& grid) override;

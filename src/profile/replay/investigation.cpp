@@ -115,12 +115,17 @@ void time_and_diagnose(Inquest& inquest, const Module& module, Timings& timings,
                       .starts_cold = inquest.experiments.starts_cold(),
                       .from_nvidia = from_nvidia,
                       .gpu = &gpu};
+  const std::string arguments = given.exchange.store().read(capture.arguments);
+  if (is_counted && code && code->copies_tiles()) {
+    inquest.evidence.tensors =
+        inquest.experiments.with_directions(tensors_in(arguments, capture.allocations));
+  }
   inquest.diagnose_in(timings);
   for (const std::size_t place : inquest.target.timings) {
     Timing& timing = timings.all[place];
     if (!timing.kernel.bytes_read || code == nullptr) continue;  // it may have unseen accesses
-    timing.footprint = footprint_of(inquest.counted.trace, capture,
-                                    given.exchange.store().read(capture.arguments));
+    timing.footprint =
+        footprint_of(inquest.counted.trace, inquest.evidence.tensors, capture, arguments);
     timing.counted_ns = inquest.target.launch.ns;
   }
 }

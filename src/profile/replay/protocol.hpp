@@ -21,6 +21,14 @@ struct Setup {
 // What L2 holds when the launch begins.
 enum class CacheState { after_same_launch, after_restoring, flushed };
 
+// A word of memory, put there before a launch or found there after it.
+struct Mark {
+  std::uint64_t address = 0;
+  std::uint64_t word = 0;
+
+  bool operator==(const Mark&) const = default;
+};
+
 struct Order {
   Blob capture;
   std::uint64_t most_bytes = 0;  // that the launch can have touched in its time
@@ -29,6 +37,7 @@ struct Order {
   CacheState cache = CacheState::after_restoring;
   int repetitions = 1;
   unsigned block_step = 1;  // as in TraceHead
+  std::vector<Mark> marks;  // for a timed launch
 };
 
 struct Trace {
@@ -47,6 +56,7 @@ struct Reply {
   std::string error;
   std::vector<double> times_ns;
   Trace trace;
+  std::vector<Mark> marks;  // as the launch left them
 };
 
 }  // namespace warpgauge::profile

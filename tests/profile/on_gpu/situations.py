@@ -64,6 +64,15 @@ def indirect(harness: Harness) -> Outcome:
     return whole == [True] * 3, f"replayed with all bytes: {whole}"
 
 
+def tensor_maps(harness: Harness) -> Outcome:
+    """Tensor copies in a graph have their bytes, and their round trip is found"""
+    run = harness.profile("tensor-maps", [sys.executable, str(HERE / "tensor_maps.py")], "--trace")
+    whole = saw_whole_copy(find_kernel(run.kernels(), "doubled"))
+    found = run.json()["opportunities"]
+    trips = [each["bytes"] for each in found if each["kind"] == "round_trip"]
+    return whole and trips == [COPIED_BYTES], f"all bytes seen: {whole}; handed on: {trips}"
+
+
 def interrupted(harness: Harness) -> Outcome:
     """A program that Ctrl-C ends is still diagnosed"""
     command = ["sh", "-c", '"$0" && kill -INT 0', *cuda(harness)]
@@ -129,8 +138,8 @@ def many(harness: Harness) -> Outcome:
 
 
 CHECKS: tuple[Callable[[Harness], Outcome], ...] = (
-    graph, threads, copies, indirect, interrupted, frames, script, torchrun, own_profiler,
-    failures, many,
+    graph, threads, copies, indirect, tensor_maps, interrupted, frames, script, torchrun,
+    own_profiler, failures, many,
 )  # fmt: skip
 
 

@@ -76,6 +76,15 @@ struct Cupti : Tool {
     tell("cuGraphInstantiateWithFlags", CUPTI_API_EXIT, &call);
   }
 
+  void update(Graph& graph, Launch& node) override {
+    auto* handle = reinterpret_cast<CUgraphNode>(&node);
+    CUDA_KERNEL_NODE_PARAMS kernel{};
+    cuGraphKernelNodeGetParams(handle, &kernel);
+    const cuGraphExecKernelNodeSetParams_v2_params call{reinterpret_cast<CUgraphExec>(&graph),
+                                                        handle, &kernel};
+    tell("cuGraphExecKernelNodeSetParams_v2", CUPTI_API_EXIT, &call);
+  }
+
   void launch(Graph& graph) override {
     const cuGraphLaunch_params call{reinterpret_cast<CUgraphExec>(&graph)};
     const std::uint32_t correlation = tell("cuGraphLaunch", CUPTI_API_ENTER, &call);
@@ -105,6 +114,18 @@ struct Cupti : Tool {
         .end = clock + copy.ns,
         .correlationId = correlation};
     clock += copy.ns + 1000;
+  }
+
+  void fill(std::uint64_t address, std::size_t bytes) override {
+    const cuMemsetD8Async_params call{address, 0, bytes};
+    const std::uint32_t correlation = tell("cuMemsetD8Async", CUPTI_API_ENTER, &call);
+    const std::scoped_lock lock(mutex);
+    new (next_slot()) CUpti_ActivityMemset4{.kind = CUPTI_ACTIVITY_KIND_MEMSET,
+                                            .bytes = bytes,
+                                            .start = clock,
+                                            .end = clock + 1000,
+                                            .correlationId = correlation};
+    clock += 2000;
   }
 
   void call(const char* function) override { tell(function, CUPTI_API_ENTER, nullptr); }

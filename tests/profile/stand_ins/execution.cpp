@@ -12,6 +12,10 @@
 #include "profile/stand_ins/gpu.hpp"
 #include "sass/elf.hpp"
 
+#if CUDA_VERSION < 12030
+using CUgraphEdgeData = void;
+#endif
+
 namespace warpgauge::stand_in {
 namespace {
 
@@ -44,8 +48,8 @@ void* allocate(std::size_t bytes) {
 std::array<void*, 8> Launch::parameters() const {
   static std::uint64_t zero = 0;
   auto* first = static_cast<void*>(const_cast<const Work* const**>(&argument));
-  auto* next = const_cast<std::uint64_t*>(pointers.data());
-  return {first, next, next + 1, &zero, &zero, &zero, &zero, &zero};
+  const auto tensor = [&](int i) { return const_cast<std::uint64_t*>(tensors.at(i).data()); };
+  return {first, tensor(0), tensor(1), &zero, &zero, &zero, &zero, &zero};
 }
 
 bool Launch::is_altered(const Access& access) const {
@@ -118,6 +122,15 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, std::size_t* count) 
   for (std::size_t i = 0; nodes != nullptr && i < *count; ++i)
     nodes[i] = reinterpret_cast<CUgraphNode>(&launches.at(i));
   return success_after(*count = launches.size());
+}
+CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData*,
+                            std::size_t* count) {
+  Graph& launches = *reinterpret_cast<Graph*>(graph);
+  for (std::size_t i = 0; from != nullptr && i < *count; ++i) {
+    from[i] = reinterpret_cast<CUgraphNode>(&launches.at(driver().graphs_branch ? 0 : i));
+    to[i] = reinterpret_cast<CUgraphNode>(&launches.at(i + 1));
+  }
+  return success_after(*count = launches.size() - 1);
 }
 CUresult cuGraphNodeGetType(CUgraphNode, CUgraphNodeType* type) {
   return success_after(*type = CU_GRAPH_NODE_TYPE_KERNEL);
@@ -220,6 +233,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   if (work.access_count > 0 && launch.is_altered(work.accesses[0])) {
     if (work.if_first_access_is_altered == Mishap::hang) sleep(60);
     has_faulted = work.if_first_access_is_altered == Mishap::fault;
+  }
+  if (launch.function->symbol == "maps_by_tma") {
+    std::memcpy(*static_cast<void**>(parameters[2]), *static_cast<void**>(parameters[1]),
+                kTensorBytes);
   }
   driver().tool->launch(launch);
   return CUDA_SUCCESS;

@@ -13,6 +13,18 @@ extern "C" __global__ void maps(int* /*work*/, const int4* from, int4* to) {
 
 extern "C" __global__ void nvjet_maps(int* /*work*/, const int4* from, int4* to) { *to = *from; }
 
+struct alignas(64) TensorMap {
+  char bytes[128];
+};
+extern "C" __global__ void maps_by_tma(int* /*work*/, const __grid_constant__ TensorMap from,
+                                       const __grid_constant__ TensorMap to) {
+  asm volatile(
+      "cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%2], [%0, {0}], [%2];"
+      "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%1, {0}], [%2];" ::"l"(&from),
+      "l"(&to), "r"(blockIdx.x));
+}
+
 struct Offsets {
   int each[64];
 };

@@ -9,6 +9,8 @@
 
 namespace warpgauge::stand_in {
 
+inline constexpr std::size_t kTensorBytes = 32 << 20;
+
 // A memory instruction, which each thread executes once.
 struct Access {
   std::array<char, 16> opcode{};  // as in SASS
@@ -51,7 +53,8 @@ struct Launch {
   std::array<unsigned, 3> block{256, 1, 1};
   int stream = 0;
   const Work* const* argument = nullptr;
-  std::array<std::uint64_t, 2> pointers{};  // the next two arguments
+  // The next two arguments: tensor maps, or only the pointers that they begin with.
+  std::array<std::array<std::uint64_t, 16>, 2> tensors{};
 
   [[nodiscard]] const Work& work() const { return **argument; }
   // For the driver's calls. All further arguments are 0.
@@ -77,8 +80,10 @@ class Tool {
   virtual void load(Module& /*module*/) {}
   virtual void launch(const Launch& launch) = 0;
   virtual void instantiate(Graph& /*graph*/) {}
+  virtual void update(Graph& /*graph*/, Launch& /*node*/) {}
   virtual void launch(Graph& /*graph*/) {}
   virtual void copy(const Copy& /*copy*/) {}
+  virtual void fill(std::uint64_t /*address*/, std::size_t /*bytes*/) {}
   virtual void call(const char* /*function*/) {}
   // The GPU's clock moves only when it is told to.
   virtual void let_pass(std::int64_t /*ns*/) {}
@@ -89,6 +94,7 @@ struct Driver {
   std::atomic<int> flushes = 0;
   bool is_replaying = false;
   bool stream_is_stuck = false;
+  bool graphs_branch = false;
   std::size_t stack_bytes = 1024;
 };
 Driver& driver();

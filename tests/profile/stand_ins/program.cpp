@@ -2,9 +2,10 @@
 //
 //   kernel=SYMBOL  grid=X,Y,Z  block=X,Y,Z  ns=  registers=  shared=  gpu=  stream=  cubin=FILE
 //   access=OPCODE,OFFSET,BYTES,ADDRESS,PER_X,PER_Y,NS  tensors=FROM,TO  replay_ns=
-//   if_altered=fault|hang
+//   if_altered=fault|hang  branching
 //                                                      describe the launches that follow
 //   launch=TIMES
+//   update=NODE   in a graph: once it is instantiated, that node gets the tensors last described
 //   repeat=TIMES  graph=TIMES  thread  fork  operator=to|backward  take the steps up to their `end`
 //
 // The others are in the functions below.
@@ -18,6 +19,7 @@
 #include <span>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 #include <cupti.h>
 #include <dlfcn.h>
@@ -189,14 +191,20 @@ bool use_system(const Step& step) {
 
 std::uint64_t tensor(int number) {
   static auto& addresses = *new std::map<int, void*>;
-  if (!addresses.contains(number)) addresses[number] = allocate(32 << 20);
+  if (!addresses.contains(number)) addresses[number] = allocate(kTensorBytes);
   return reinterpret_cast<std::uint64_t>(addresses[number]);
 }
 
-// `copy=BYTES,NS,IS_PAGEABLE`, `download=TENSOR`, and `idle=NS`, which makes launches overlap if it
-// is negative.
+// As the driver encodes it on an H100: 4,096 rows of 2,048 floats, in tiles of 8 rows of 16.
+std::array<std::uint64_t, 16> tensor_map(int number) {
+  return {tensor(number), 0x200'0000'0390, 0, 0, 0xFFF'0000'07FF, 0, 0x0F00'0000'0000'0000, 7};
+}
+
+// `copy=BYTES,NS,IS_PAGEABLE`, `download=TENSOR`, `fill=TENSOR,BYTES`, and `idle=NS`, which makes
+// launches overlap if it is negative.
 bool use_driver(const Step& step) {
-  if (step.verb != "copy" && step.verb != "download" && step.verb != "idle" && step.verb != "call")
+  if (step.verb != "copy" && step.verb != "download" && step.verb != "fill" &&
+      step.verb != "idle" && step.verb != "call")
     return false;
   cuInit(0);
   if (step.verb == "copy") {
@@ -205,6 +213,11 @@ bool use_driver(const Step& step) {
     driver().tool->copy(copy);
   } else if (step.verb == "download") {
     driver().tool->copy({.bytes = 4, .ns = 1000, .source = tensor(step.number()) + 400});
+  } else if (step.verb == "fill") {
+    int number = 0;
+    std::size_t bytes = 0;
+    step.read(number, bytes);
+    driver().tool->fill(tensor(number), bytes);
   } else if (step.verb == "idle") {
     driver().tool->let_pass(std::stoll(step.value));
   } else {
@@ -255,10 +268,12 @@ class Program {
       int from = 0;
       int to = 0;
       step.read(from, to);
-      next_.pointers = {tensor(from), tensor(to)};
+      next_.tensors = {tensor_map(from), tensor_map(to)};
       work_.accesses = {Access{{"LDG"}, 0, 16, tensor(from), 16},
                         {{"STG"}, 16, 16, tensor(to), 16}};
-      work_.access_count = 2;
+      work_.access_count = symbol_ == "maps_by_tma" ? 0 : 2;
+    } else if (step.verb == "branching") {
+      driver().graphs_branch = true;
     } else if (step.verb == "replay_ns") {
       step.read(work_.ns_in_replay);
     } else if (step.verb == "if_altered") {
@@ -276,6 +291,8 @@ class Program {
       launch(step.number());
     } else if (step.verb == "graph") {
       launch_graph(step);
+    } else if (step.verb == "update") {
+      updates_[step.number()] = next_;
     } else if (step.verb == "repeat") {
       for (int left = step.number(); left > 0; --left) run(step.body);
     } else if (step.verb == "thread") {
@@ -323,6 +340,10 @@ class Program {
     Tool* tool = driver().tool;
     if (tool == nullptr) return;
     tool->instantiate(graph);
+    for (const auto& [node, launch] : std::exchange(updates_, {})) {
+      graph.at(node).tensors = launch.tensors;
+      tool->update(graph, graph.at(node));
+    }
     for (int left = step.number(); left > 0; --left) tool->launch(graph);
   }
 
@@ -334,6 +355,7 @@ class Program {
   std::map<std::pair<std::string, Module*>, Function> functions_;
   std::map<std::pair<std::string, int>, Module> modules_;
   Graph* captured_ = nullptr;
+  std::map<int, Launch> updates_;
 };
 
 Program& program = *new Program;  // CUPTI's records point into it until the very end

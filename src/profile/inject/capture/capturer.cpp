@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "profile/collected_json.hpp"
-#include "profile/inject/capture/launches.hpp"
+#include "profile/inject/capture/graphs.hpp"
 #include "profile/inject/capture/room.hpp"
 #include "profile/inject/capture/selection.hpp"
 #include "profile/inject/capture/snapshot.hpp"
 #include "profile/inject/folder.hpp"
 #include "profile/inject/ring_file.hpp"
-#include "profile/inject/tallies.hpp"
 #include "sass/elf.hpp"
 
 namespace warpgauge::profile {
@@ -24,10 +23,6 @@ struct FunctionRequest {
   CUfunction* function;
   CUmodule module;
   const char* symbol;
-};
-struct Instantiation {
-  CUgraphExec* executable;
-  CUgraph graph;
 };
 struct GraphLaunch {
   CUgraphExec executable;
@@ -42,6 +37,10 @@ struct PlainCopy {
 bool is_plain_copy(std::string_view function) {
   return function == "cuMemcpy" || function == "cuMemcpyAsync" ||
          function.starts_with("cuMemcpyDtoD") || function.starts_with("cuMemcpyDtoH");
+}
+
+bool is_plain_fill(std::string_view function) {
+  return function.starts_with("cuMemsetD") && !function.starts_with("cuMemsetD2D");
 }
 
 // Another thread may be capturing a graph, which our calls would end in any other mode.
@@ -91,11 +90,6 @@ class DriverCapturer : public Capturer {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Graph {
-    std::vector<Launch> launches;  // one of each kernel and shape
-    std::atomic<bool> has_run = false;
-  };
-
   void handle(const cupti::ApiCall& call) {
     std::string_view name = call.function;
     constexpr std::string_view kPerThread = "_ptsz";
@@ -108,15 +102,17 @@ class DriverCapturer : public Capturer {
     if (const auto launch = launch_in(name, call.parameters)) {
       if (call.site == cupti::kOnEntry) before_launch(*launch, meant(launch->config.hStream), call);
     } else if (is_plain_copy(name) && call.site == cupti::kOnEntry) {
-      note_pointers({static_cast<const char*>(call.parameters), sizeof(PlainCopy)}, call);
+      note_pointers({static_cast<const char*>(call.parameters), sizeof(PlainCopy)},
+                    call.correlation);
+    } else if (is_plain_fill(name) && call.site == cupti::kOnEntry) {
+      note_pointers({static_cast<const char*>(call.parameters), sizeof(CUdeviceptr)},
+                    call.correlation);
     } else if (name == "cuGraphLaunch" && call.site == cupti::kOnEntry) {
       const auto& graph = *static_cast<const GraphLaunch*>(call.parameters);
       before_graph(graph.executable, meant(graph.stream), call.correlation);
-    } else if (name.starts_with("cuGraphInstantiate") && succeeded) {
-      add_graph(*static_cast<const Instantiation*>(call.parameters));
-    } else if (name == "cuGraphExecDestroy" && succeeded) {
-      const std::scoped_lock lock(mutex_);
-      graphs_.erase(*static_cast<const CUgraphExec*>(call.parameters));
+    } else if (name.starts_with("cuGraph") && succeeded) {
+      const RelaxedCaptureMode relaxed;
+      graphs_.note_call(name, call.parameters);
     } else if (name == "cuModuleGetFunction" && succeeded) {
       const auto& request = *static_cast<const FunctionRequest*>(call.parameters);
       modules_.bind(*request.function, request.symbol);
@@ -128,7 +124,7 @@ class DriverCapturer : public Capturer {
     if (is_recording_a_graph(stream)) return note_caller(api.symbol);
     const RelaxedCaptureMode relaxed;
     if (const auto kernel = modules_.kernel_of(function_behind(call.function), api.symbol)) {
-      note_pointers(arguments_of(call, *kernel), api);
+      note_pointers(arguments_of(call, *kernel), api.correlation);
     }
     const Interest interest =
         selection_.interest_in(call.function, hash_of_shape(api.symbol, call.grid(), call.block()));
@@ -138,12 +134,12 @@ class DriverCapturer : public Capturer {
     if (launch && await(stream)) capture(*launch, stream, interest, api.correlation);
   }
 
-  void note_pointers(std::string_view arguments, const cupti::ApiCall& call) {
-    pointers_.add({.call = call.correlation});
+  void note_pointers(std::string_view arguments, std::uint32_t call, std::size_t node = 0) {
+    pointers_.add({.call = call, .node = node});
     for (std::uint32_t at = 0; at + sizeof(CUdeviceptr) <= arguments.size();
          at += sizeof(CUdeviceptr)) {
       const auto word = sass::value_at<std::uint64_t>(arguments, at);
-      if (may_be_address(word)) pointers_.add({word, call.correlation, at});
+      if (may_be_address(word)) pointers_.add({word, call, at, node});
     }
   }
 
@@ -158,33 +154,31 @@ class DriverCapturer : public Capturer {
     return nvidias_symbols_.contains(symbol);
   }
 
-  void add_graph(const Instantiation& made) {
-    const RelaxedCaptureMode relaxed;
-    const auto graph = std::make_shared<Graph>();
-    std::set<std::pair<CUfunction, std::size_t>> kinds;
-    for (Launch& launch : launches_in(made.graph, modules_)) {
-      if (!kinds.emplace(launch.function, hash_of(launch.capture.shape)).second) continue;
-      graph->launches.push_back(std::move(launch));
-    }
-    const std::scoped_lock lock(mutex_);
-    graphs_[*made.executable] = graph;
-  }
-
   // A graph cannot be stopped between its nodes. But from its second launch on, memory holds what
   // the earlier nodes wrote the last time, which is the better stand-in for a kernel's input.
   void before_graph(CUgraphExec executable, CUstream stream, std::uint32_t call) {
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<Graph> graph = graphs_[executable];
-    lock.unlock();
+    const std::shared_ptr<Graph> graph = graphs_.find(executable);
     if (!graph || is_recording_a_graph(stream)) return;
-    const bool is_first = !graph->has_run.exchange(true);
-    for (const Launch& launch : graph->launches) {
-      // Under another key, so that the second launch is a first sight too.
-      const void* key = is_first ? static_cast<const void*>(launch.kernel.get()) : launch.function;
-      const Interest interest = selection_.interest_in(key, hash_of(launch.capture.shape));
-      if (interest == Interest::none) continue;
-      const RelaxedCaptureMode relaxed;
-      if (await(stream)) capture(launch, stream, interest, call, !is_first);
+    const bool is_first = !std::exchange(graph->has_run, true);
+    std::unordered_map<std::size_t, int> earlier;  // by a launch's shape, or a memset's bytes
+    for (const Graph::Node& node : graph->nodes) {
+      for (const auto& [address, bytes] : node.fills) {
+        const std::string_view arguments(reinterpret_cast<const char*>(&address), sizeof address);
+        if (graph->is_known) note_pointers(arguments, call, node_key(bytes, earlier[bytes]++));
+      }
+      for (const Launch& launch : node.launches) {
+        const std::size_t shape = hash_of(launch.capture.shape);
+        const int ordinal = earlier[shape]++;
+        if (graph->is_known) note_pointers(launch.arguments, call, node_key(shape, ordinal));
+        if (ordinal > 0) continue;
+        // Under another key, so that the second launch is a first sight too.
+        const void* key =
+            is_first ? static_cast<const void*>(launch.kernel.get()) : launch.function;
+        const Interest interest = selection_.interest_in(key, shape);
+        if (interest == Interest::none) continue;
+        const RelaxedCaptureMode relaxed;
+        if (await(stream)) capture(launch, stream, interest, call, !is_first);
+      }
     }
   }
 
@@ -238,12 +232,12 @@ class DriverCapturer : public Capturer {
 
   Store store_{exchange_folder() / kStoreLink};
   Modules modules_{store_};
+  Graphs graphs_{modules_};
   Selection selection_;
   RingFile<Pointer> pointers_;
   std::atomic<bool> has_waited_in_vain_ = false;
   std::mutex mutex_;  // for what follows; never held during a call of the driver
   std::set<std::string> nvidias_symbols_;
-  std::map<CUgraphExec, std::shared_ptr<Graph>> graphs_;
 };
 
 }  // namespace

@@ -46,25 +46,6 @@ void add_attribute(Capture& capture, const CUlaunchAttribute& attribute) {
   }
 }
 
-std::optional<Launch> launch_of_node(CUgraphNode node, Modules& modules) {
-  CUDA_KERNEL_NODE_PARAMS kernel{};
-  WARPGAUGE_DRIVER(cuGraphKernelNodeGetParams)(node, &kernel);
-  std::array<CUlaunchAttribute, 3> attributes{
-      {{.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION},
-       {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE},
-       {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE}}};
-  for (CUlaunchAttribute& each : attributes) {
-    WARPGAUGE_DRIVER(cuGraphKernelNodeGetAttribute).attempt(node, each.id, &each.value);
-  }
-  return describe(
-      {kernel.func != nullptr ? kernel.func : reinterpret_cast<CUfunction>(kernel.kern),
-       {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ, kernel.blockDimX, kernel.blockDimY,
-        kernel.blockDimZ, kernel.sharedMemBytes, nullptr, attributes.data(), attributes.size()},
-       kernel.kernelParams,
-       kernel.extra},
-      nullptr, modules);
-}
-
 int holds_a_frame_and_is_nvidias(dl_phdr_info* loaded, std::size_t /*size*/, void* frames) {
   const std::string_view path = loaded->dlpi_name;
   const auto is_named = [name = path.substr(path.rfind('/') + 1)](std::string_view start) {
@@ -148,26 +129,6 @@ std::optional<Launch> describe(const LaunchCall& call, const char* symbol, Modul
     capture.argument_offsets.push_back(each.offset);
   }
   return Launch{function, kernel, arguments_of(call, *kernel), std::move(capture)};
-}
-
-std::vector<Launch> launches_in(CUgraph graph, Modules& modules) {
-  std::size_t count = 0;
-  WARPGAUGE_DRIVER(cuGraphGetNodes)(graph, nullptr, &count);
-  std::vector<CUgraphNode> nodes(count);
-  if (count > 0) WARPGAUGE_DRIVER(cuGraphGetNodes)(graph, nodes.data(), &count);
-  std::vector<Launch> launches;
-  for (CUgraphNode node : nodes) {
-    CUgraphNodeType type{};
-    WARPGAUGE_DRIVER(cuGraphNodeGetType)(node, &type);
-    if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
-      CUgraph child = nullptr;
-      WARPGAUGE_DRIVER(cuGraphChildGraphNodeGetGraph)(node, &child);
-      std::ranges::move(launches_in(child, modules), std::back_inserter(launches));
-    } else if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-      if (auto launch = launch_of_node(node, modules)) launches.push_back(std::move(*launch));
-    }
-  }
-  return launches;
 }
 
 bool is_inside_nvidias_library() {

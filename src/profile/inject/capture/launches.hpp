@@ -1,4 +1,4 @@
-// Reads launches out of the driver's calls and graphs.
+// Reads launches out of the driver's calls.
 #pragma once
 
 #include <optional>
@@ -36,9 +36,6 @@ struct Launch {
 
 // Nothing if the kernel's code is not known.
 std::optional<Launch> describe(const LaunchCall& call, const char* symbol, Modules& modules);
-
-// Those of its child graphs too.
-std::vector<Launch> launches_in(CUgraph graph, Modules& modules);
 
 // Whether the calling thread is inside cuBLAS, cuDNN or their like.
 bool is_inside_nvidias_library();

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "profile/inject/tallies.hpp"
-
 namespace warpgauge::profile {
 
 Interest Selection::interest_in(const void* function, std::size_t shape) {

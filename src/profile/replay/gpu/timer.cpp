@@ -16,9 +16,11 @@ class ReplayTimer : public Instrument {
 
   Reply measure(ReplayedLaunch& launch, const std::string& cubin, const Order& order) override {
     launch.load(cubin);
-    Reply reply;
+    Reply reply{.marks = order.marks};
     for (int repetition = 0; repetition < order.repetitions; ++repetition) {
       launch.restore(order.most_bytes);
+      for (const auto& [address, word] : order.marks)
+        WARPGAUGE_DRIVER(cuMemcpyHtoD)(address, &word, sizeof word);
       if (order.cache == CacheState::flushed) flush_l2();
       // One launch does not bring L2 to the state that a loop of them keeps it in.
       const int warm_ups = order.cache == CacheState::after_same_launch ? 3 : 0;
@@ -26,6 +28,8 @@ class ReplayTimer : public Instrument {
       launch.launch(order.grid);
       reply.times_ns.push_back(last_time());
     }
+    for (auto& [address, word] : reply.marks)
+      WARPGAUGE_DRIVER(cuMemcpyDtoH)(&word, address, sizeof word);
     return reply;
   }
 
