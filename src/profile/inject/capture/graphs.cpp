@@ -52,7 +52,7 @@ Span span_of(const CUDA_MEMSET_NODE_PARAMS& fill) {
 
 // In the timeline, such a copy cannot be told from those that a capture makes.
 bool may_copy_to_host(CUgraphNode node) {
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy;  // the driver fills all of it
   WARPGAUGE_DRIVER(cuGraphMemcpyNodeGetParams)(node, &copy);
   return copy.dstMemoryType != CU_MEMORYTYPE_DEVICE;
 }
