@@ -13,7 +13,7 @@ namespace {
 // fit its rules in every way is taken for something else.
 struct EncodedMap {
   std::uint64_t address;
-  std::uint32_t format;                  // bit 0: im2col; 4 to 6: rank - 1; 7 to 10: the type
+  std::uint32_t format;                  // bit 0 is clear; 4 to 6: rank - 1; 7 to 10: the type
   std::array<std::uint32_t, 4> strides;  // in units of 16 bytes, from the second dimension on
   std::uint32_t high_strides;            // four more bits of each
   std::array<std::uint32_t, 5> last_indices;
