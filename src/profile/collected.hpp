@@ -47,6 +47,10 @@ struct Shape {
   }
 };
 
+inline std::size_t hash_of(const Shape& shape) {
+  return hash_of_shape(shape.symbol, shape.grid, shape.block);
+}
+
 // What the compiler and the launch give a kernel.
 struct Resources {
   int registers = 0;

@@ -56,13 +56,9 @@ std::vector<Call> calls_of(const Steps& steps, const ProcessTimes& process) {
     Call& call = calls.emplace_back(Call{&event, pointers_at(0)});
     const bool may_lack_start = !timeline.is_whole && event.call == timeline.events.front().call;
     if (!call.pointers.empty() || may_lack_start) continue;
-    std::size_t kind = event.bytes;
-    if (event.activity == Activity::kernel) {
-      const Shape& shape = process.shapes[event.shape].shape;
-      kind = hash_of_shape(shape.symbol, shape.grid, shape.block);
-    } else if (event.activity != Activity::fill) {
-      continue;
-    }
+    const bool is_kernel = event.activity == Activity::kernel;
+    if (!is_kernel && event.activity != Activity::fill) continue;
+    const std::size_t kind = is_kernel ? hash_of(process.shapes[event.shape].shape) : event.bytes;
     call.pointers = pointers_at(node_key(kind, earlier[{event.call, kind}]++));
   }
   return calls;

@@ -62,10 +62,6 @@ bool is_recording_a_graph(CUstream stream) {
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-std::size_t hash_of(const Shape& shape) {
-  return hash_of_shape(shape.symbol, shape.grid, shape.block);
-}
-
 class DriverCapturer : public Capturer {
  public:
   explicit DriverCapturer(const std::string& stem) : pointers_(stem + kPointersExtension) {}

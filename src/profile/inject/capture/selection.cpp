@@ -37,18 +37,15 @@ void Selection::note_time(const cupti::KernelRecord& launch, std::size_t shape) 
 
 std::vector<CapturedLaunch> Selection::review(const std::vector<TimedShape>& shapes) {
   constexpr int kMostRepeats = 3;
-  const auto hash_of = [](const TimedShape& timed) {
-    return hash_of_shape(timed.shape.symbol, timed.shape.grid, timed.shape.block);
-  };
   const std::scoped_lock lock(mutex_);
   double total_ns = 0;
   for (const TimedShape& timed : shapes) {
-    if (!nvidias_.contains(hash_of(timed))) total_ns += timed.all.total_ns;
+    if (!nvidias_.contains(hash_of(timed.shape))) total_ns += timed.all.total_ns;
   }
   wanted_.clear();
   for (const TimedShape& timed : shapes) {
     if (timed.all.total_ns < kShareThatMatters * total_ns || timed.all.samples.empty()) continue;
-    const std::size_t shape = hash_of(timed);
+    const std::size_t shape = hash_of(timed.shape);
     if (nvidias_.contains(shape)) continue;
     std::vector<Sample> samples = timed.all.samples;
     const auto median = samples.begin() + std::ssize(samples) / 2;
