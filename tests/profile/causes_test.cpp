@@ -135,6 +135,10 @@ class Diagnosing : public testing::Test, public Lab {
     cut_grid = grid;
     return whole_waves_ns;
   }
+  std::optional<double> time_at_occupancy(int blocks_per_sm) override {
+    fewer_blocks = blocks_per_sm;
+    return half_occupancy_ns;
+  }
   [[nodiscard]] bool has_time() const override { return true; }
 
  protected:
@@ -148,6 +152,8 @@ class Diagnosing : public testing::Test, public Lab {
   double empty_ns = 2000;
   std::optional<double> whole_waves_ns;
   std::array<int, 3> cut_grid{};
+  std::optional<double> half_occupancy_ns;
+  int fewer_blocks = 0;
   int experiments = 0;
 
  private:
@@ -298,6 +304,66 @@ TEST_F(Diagnosing, WaitingIsACauseOnlyWithFewBytesInFlight) {
   load(kVector);
   run_saving(120, {{1, 100}});
   EXPECT_THAT(found(), ElementsAre());
+}
+
+TEST_F(Diagnosing, WaitingIsPricedByWhatFewerBlocksAtATimeCost) {
+  load({});
+  // 160 us are spent waiting, and four loads at a time leave a quarter of that.
+  half_occupancy_ns = 360'000;
+  EXPECT_EQ(run_saving(200, {{1, 30}}).predicted_ns, 80'000);
+  EXPECT_THAT(found(), ElementsAre("too_few_bytes_in_flight:1"));
+  EXPECT_EQ(fewer_blocks, 4);
+  // The same 160 us, where two blocks take the place of three.
+  timing.blocks_per_sm = 3;
+  half_occupancy_ns = 280'000;
+  EXPECT_EQ(run_saving(200, {{1, 30}}).predicted_ns, 80'000);
+  EXPECT_EQ(fewer_blocks, 2);
+  half_occupancy_ns = 205'000;
+  run_saving(200, {{1, 150}});
+  EXPECT_THAT(found(), ElementsAre());
+}
+
+TEST_F(Diagnosing, BesideAnotherFaultWaitingIsPricedOnlyBySwitchingOff) {
+  load({});
+  add("LDS R1, [R6]", Space::shared, Op::load, kInOneBank);
+  half_occupancy_ns = 700'000;
+  EXPECT_EQ(run_saving(400, {{1, 60}, {2, 100}}).predicted_ns, 240'000);
+  EXPECT_THAT(found(), ElementsAre("bank_conflict:2", "too_few_bytes_in_flight:1"));
+}
+
+TEST_F(Diagnosing, MemoryIsNotClearedWhereWiderAccessesWouldHelp) {
+  load({});
+  half_occupancy_ns = 360'000;
+  EXPECT_THAT(run_saving(200, {{1, 5}}).remark, Optional(HasSubstr("No fault was found")));
+  half_occupancy_ns = 205'000;
+  EXPECT_EQ(run_saving(200, {{1, 5}}).remark, "Memory is not the limit.");
+}
+
+TEST_F(Diagnosing, NoRewriteIsAdvisedNearTheAttainableTime) {
+  load({});
+  store({});
+  half_occupancy_ns = 100'000;
+  const double attainable_us = run_saving(900, {}).attainable_ns.value() / 1000;
+  run_saving(1.2 * attainable_us, {{1, 30}});
+  EXPECT_THAT(found(), ElementsAre());
+  run_saving(1.3 * attainable_us, {{1, 30}});
+  EXPECT_THAT(found(), ElementsAre("too_few_bytes_in_flight:1"));
+}
+
+TEST_F(Diagnosing, ARegisterTileAlsoSavesOnFillingTheBlocksTile) {
+  load({.passes = 16, .new_share = 1.0 / 16});
+  add("STS [R6], R0", Space::shared, Op::store, {.traffic = 1, .ideal = 1, .passes = 16});
+  add("LDS R1, [R6]", Space::shared, Op::load, {.traffic = 1, .ideal = 1, .passes = 512});
+  EXPECT_EQ(run_saving(3000, {{1, 300}, {2, 100}, {3, 1600}}).predicted_ns, 1'500'000);
+  EXPECT_THAT(found(), ElementsAre("no_reuse:3"));
+}
+
+TEST_F(Diagnosing, ASmallLaunchThatLeadsIsPricedAlone) {
+  timing.shape.grid = {12, 1, 1};
+  load({.stride = 3072, .traffic = 32, .passes = 768});
+  run_saving(1102, {{1, 240}});
+  EXPECT_THAT(found(), ElementsAre("small_launch:0", "uncoalesced:1"));
+  EXPECT_THAT(first().saving_ns, Optional(DoubleNear(1'000'000, 1)));
 }
 
 TEST_F(Diagnosing, FindsBlocksThatTakeLongerToStartThanToRun) {

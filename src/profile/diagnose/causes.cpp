@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "profile/diagnose/reshaping.hpp"
 #include "profile/experiment_names.hpp"
 #include "profile/wording.hpp"
 
@@ -19,8 +20,6 @@ constexpr std::size_t kMostCauses = 3;
 // attainable time of a short kernel is uncertain by.
 constexpr double kWorthwhile = 1.15;
 constexpr double kLeastSavingNs = 2000;
-// Wider accesses leave one block of this many.
-constexpr double kWidening = 4;
 
 bool is_worthwhile(double before_ns, double after_ns) {
   return before_ns >= kWorthwhile * after_ns && before_ns - after_ns >= kLeastSavingNs;
@@ -58,8 +57,12 @@ class Inquiry {
     }
     std::vector<Cause> unpriced = price_waste(std::move(wasteful));
     const std::size_t wastes = causes_.size();
-    price_avoidable(avoidable_accesses(subject_, others));
-    price_shape();
+    price_avoidable(others);
+    if (is_small()) {
+      price_small_launch();
+    } else {
+      price_last_wave();
+    }
     time_lines();
     return conclude(std::move(unpriced), wastes);
   }
@@ -211,68 +214,76 @@ class Inquiry {
     }
   }
 
-  // These are rivals for the same time, so each is held against the kernel without its waste.
-  void price_avoidable(const std::vector<Suspect>& suspects) {
-    const double before_ns = fixed_.ns;
-    Fixed all = fixed_;
-    if (const std::optional<double> ns = time_in_fewer_blocks();
-        ns && is_worthwhile(before_ns, *ns)) {
-      causes_.push_back({Fault::too_many_blocks, {}, before_ns - *ns, kEmptyBlocks});
-      all.ns = *ns;
+  // These are rivals for the same time, so each is held against the kernel without its waste. They
+  // take a rewrite, which must be worth it even if it only comes near the attainable time.
+  void price_avoidable(const Accesses& others) {
+    if (!is_worthwhile(fixed_.ns, (1 + kSameTime) * subject_.attainable_ns)) return;
+    double best_ns = price_little_work(awaited_accesses(subject_, others));
+    for (const Suspect& suspect : repeated_accesses(subject_, others)) {
+      const std::optional<Fixed> alone = fix(suspect, fixed_);
+      if (!alone || !is_worthwhile(fixed_.ns, alone->ns)) continue;
+      const Fixed after = fix(with_tile_fills(subject_, suspect), fixed_).value_or(*alone);
+      add_lines(suspect, after, fixed_.ns - std::min(after.ns, alone->ns));
+      best_ns = std::min({best_ns, after.ns, alone->ns});
     }
-    for (const Suspect& suspect : suspects) {
-      const std::optional<Fixed> after = fix(suspect, fixed_);
-      if (!after || !is_worthwhile(before_ns, after->ns)) continue;
-      if (suspect.kind == Fault::too_few_bytes_in_flight && is_small()) continue;
-      add_lines(suspect, *after, before_ns - after->ns);
-      const double best_ns = std::min(all.ns, after->ns);
-      all = fix(suspect, all).value_or(all);
-      all.ns = std::min(all.ns, best_ns);
-    }
-    fixed_ = all;
+    fixed_.ns = best_ns;
   }
 
-  // If starting the blocks takes longer than moving the bytes, and half of the time.
-  [[nodiscard]] std::optional<double> time_in_fewer_blocks() const {
-    if (!empty_ns_ || subject_.blocks() < kWidening * subject_.wave() ||
-        2 * *empty_ns_ < fixed_.ns || *empty_ns_ < subject_.attainable_ns) {
-      return {};
-    }
-    return bounded(fixed_.ns - *empty_ns_ + *empty_ns_ / kWidening);
+  // Starting them takes longer than moving the bytes, and half of the time.
+  [[nodiscard]] bool has_too_many_blocks() const {
+    return empty_ns_ && subject_.blocks() >= kWidening * subject_.wave() &&
+           2 * *empty_ns_ >= fixed_.ns && *empty_ns_ >= subject_.attainable_ns;
+  }
+
+  // More work for each thread cures both too many blocks and waiting, so they have one price.
+  // Returns the time that is left.
+  double price_little_work(const std::optional<Suspect>& awaited) {
+    const double starting_ns = has_too_many_blocks() ? *empty_ns_ : 0;
+    if (is_small() || (starting_ns == 0 && !awaited)) return fixed_.ns;
+    const std::optional<Fixed> unwaited = awaited ? fix(*awaited, fixed_) : std::nullopt;
+    const double for_memory_ns = unwaited ? fixed_.ns - unwaited->ns : 0;
+
+    const double gain = 1 - share_after_widening(subject_);
+    // How much a kernel with other faults would wait once they are fixed, no launch of it shows.
+    const auto waiting_ns = causes_.empty() ? time_spent_waiting(subject_, lab_) : std::nullopt;
+    const double ns = bounded(
+        fixed_.ns - std::max(gain * starting_ns, waiting_ns ? gain * *waiting_ns : for_memory_ns));
+    gains_by_widening_ = fixed_.ns - ns > kSameTime * fixed_.ns;
+    const bool waits_for_memory = unwaited && for_memory_ns > kSameTime * fixed_.ns;
+    if (!is_worthwhile(fixed_.ns, ns) || (starting_ns == 0 && !waits_for_memory)) return fixed_.ns;
+
+    if (starting_ns > 0)
+      causes_.push_back({Fault::too_many_blocks, {}, fixed_.ns - ns, kEmptyBlocks});
+    if (waits_for_memory) add_lines(*awaited, *unwaited, fixed_.ns - ns);
+    return ns;
   }
 
   [[nodiscard]] bool is_small() const { return 2 * subject_.blocks() <= subject_.sm_count; }
 
-  void price_shape() {
-    if (is_small()) {
-      // No experiment can give a kernel more blocks.
+  // No experiment can give a kernel more blocks, so this is an estimate. It comes first only if it
+  // saves the most even after the measured causes are fixed.
+  void price_small_launch() {
+    const auto on_all_sms = [&](double ns) {
       const double start_ns = empty_ns_.value_or(0);
-      const double ns =
-          bounded(start_ns + (fixed_.ns - start_ns) * subject_.blocks() / subject_.sm_count);
-      if (subject_.attainable_ns == 0 || !is_worthwhile(fixed_.ns, ns)) return;
-      causes_.push_back({Fault::small_launch,
-                         {},
-                         subject_.is_replayed ? std::optional(fixed_.ns - ns) : std::nullopt});
-      fixed_.ns = ns;
-    } else if (const std::optional<double> share = share_without_last_wave()) {
-      const double ns = bounded(fixed_.ns * *share);
-      if (!is_worthwhile(fixed_.ns, ns)) return;
-      causes_.push_back({Fault::partial_wave, {}, fixed_.ns - ns, kWholeWaves});
-      fixed_.ns = ns;
-    }
+      return bounded(start_ns + (ns - start_ns) * subject_.blocks() / subject_.sm_count);
+    };
+    const double ns = on_all_sms(fixed_.ns);
+    if (subject_.attainable_ns == 0 || !is_worthwhile(fixed_.ns, ns)) return;
+    const bool leads = std::ranges::all_of(
+        causes_, [&](const Cause& other) { return other.saving_ns < fixed_.ns - ns; });
+    Cause& added = causes_.emplace_back(Cause{Fault::small_launch});
+    if (subject_.is_replayed)
+      added.saving_ns = leads ? subject_.time_ns - on_all_sms(subject_.time_ns) : fixed_.ns - ns;
+    fixed_.ns = ns;
   }
 
-  // Of the time, were the last wave's blocks as cheap as the others. The grid is cut along its
-  // slowest axis.
-  std::optional<double> share_without_last_wave() {
+  void price_last_wave() {
     const double waves = subject_.blocks() / subject_.wave();
-    if (waves < 1 || std::ceil(waves) < kWorthwhile * waves) return {};
-    std::array<int, 3> grid = subject_.shape.grid;
-    int& slowest = grid[2] > 1 ? grid[2] : grid[1] > 1 ? grid[1] : grid[0];
-    const int before =
-        std::exchange(slowest, static_cast<int>(slowest * std::floor(waves) / waves));
-    const std::optional<double> ns = slowest > 0 ? lab_.time_in_grid(grid) : std::nullopt;
-    return ns ? std::optional(*ns * before / slowest / subject_.time_ns) : std::nullopt;
+    if (waves < 1 || std::ceil(waves) < kWorthwhile * waves) return;
+    const double ns = bounded(fixed_.ns * share_without_last_wave(subject_, lab_).value_or(1));
+    if (!is_worthwhile(fixed_.ns, ns)) return;
+    causes_.push_back({Fault::partial_wave, {}, fixed_.ns - ns, kWholeWaves});
+    fixed_.ns = ns;
   }
 
   // What the busiest lines cost, whether or not anything is wrong with them.
@@ -302,8 +313,8 @@ class Inquiry {
     if (unpriced.empty()) std::ranges::stable_sort(causes_, saves_more);
     found.all = std::move(causes_);
     // That empty blocks are faster shows that the alterations took effect.
-    found.memory_is_no_limit = found.all.empty() && without_memory_ns_ && empty_ns_ &&
-                               is_worthwhile(subject_.time_ns, *empty_ns_) &&
+    found.memory_is_no_limit = found.all.empty() && !gains_by_widening_ && without_memory_ns_ &&
+                               empty_ns_ && is_worthwhile(subject_.time_ns, *empty_ns_) &&
                                std::abs(*without_memory_ns_ / subject_.time_ns - 1) <= kSameTime;
     return found;
   }
@@ -316,6 +327,7 @@ class Inquiry {
   std::optional<double> least_ns_;  // without all the accesses that can be switched off
   std::optional<double> without_memory_ns_;
   std::optional<double> empty_ns_;
+  bool gains_by_widening_ = false;
   std::vector<Cause> causes_;
   std::vector<Cause> further_lines_;
 };

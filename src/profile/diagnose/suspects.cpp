@@ -116,6 +116,19 @@ double share_left(const Suspect& suspect) {
   return 1 / std::max(repeats_of(accesses), 1.0);
 }
 
+Suspect with_tile_fills(const Subject& subject, Suspect suspect) {
+  const auto is_load = [](const Access& a) { return a.is_in(Space::global) && a.op == Op::load; };
+  const auto fills = [&](const Access& a) {
+    return is_load(a) || (a.is_in(Space::shared) && a.op == Op::store);
+  };
+  if (suspect.accesses.front()->space == Space::shared &&
+      repeats_of(subject.where(is_load)) >= kManyTimes) {
+    suspect.name += " or tile fills";
+    std::ranges::copy(subject.where(fills), std::back_inserter(suspect.accesses));
+  }
+  return suspect;
+}
+
 double bytes_in_flight(const Subject& subject, const Accesses& loads) {
   if (subject.code == nullptr) return 0;
   std::map<std::uint64_t, const Access*> by_address;
@@ -157,28 +170,30 @@ std::vector<Suspect> wasteful_accesses(const Subject& subject) {
         Alteration::one_address}});
 }
 
-std::vector<Suspect> avoidable_accesses(const Subject& subject, const Accesses& others) {
+std::vector<Suspect> repeated_accesses(const Subject& subject, const Accesses& others) {
   if (!subject.is_counted) return {};
   Accesses left = others;
   const bool rereads_shared = shared_repeats(subject) >= kManyTimes;
   const Accesses from_shared = take(left, [&](const Access& a) {
     return rereads_shared && a.is_in(Space::shared) && a.op == Op::load;
   });
-  Accesses reread = take_repeated_lines(left, subject, Op::load, kManyTimes);
-  Accesses streams =
-      take(left, [](const Access& a) { return a.is_in(Space::global) && a.op != Op::atomic; });
-  const Accesses awaited = waits_for_loads(subject, streams) ? streams : Accesses{};
   // A second pass over a block's data can be saved only if the data fits on the chip.
-  if (2 * subject.bytes_read() <=
-      subject.blocks() * static_cast<double>(subject.shared_bytes_per_sm)) {
-    std::ranges::copy(take_repeated_lines(streams, subject, Op::load, 2),
-                      std::back_inserter(reread));
-  }
+  const bool fits = 2 * subject.bytes_read() <=
+                    subject.blocks() * static_cast<double>(subject.shared_bytes_per_sm);
+  const Accesses reread = take_repeated_lines(left, subject, Op::load, fits ? 2 : kManyTimes);
   using sass::Alteration;
   return without_empty(
-      {{"waiting", Fault::too_few_bytes_in_flight, awaited},
-       {"repeated loads", Fault::no_reuse, reread, Alteration::no_instruction},
+      {{"repeated loads", Fault::no_reuse, reread, Alteration::no_instruction},
        {"shared loads", Fault::no_reuse, from_shared, Alteration::no_instruction}});
+}
+
+std::optional<Suspect> awaited_accesses(const Subject& subject, const Accesses& others) {
+  Accesses left = others;
+  take_repeated_lines(left, subject, Op::load, kManyTimes);  // caches serve these
+  const Accesses streams =
+      take(left, [](const Access& a) { return a.is_in(Space::global) && a.op != Op::atomic; });
+  if (!waits_for_loads(subject, streams)) return {};
+  return Suspect{"waiting", Fault::too_few_bytes_in_flight, streams};
 }
 
 }  // namespace warpgauge::profile

@@ -17,13 +17,19 @@ struct Suspect {
 // Accesses that take more than they need to. Each is in one suspect at most.
 std::vector<Suspect> wasteful_accesses(const Subject& subject);
 
-// Those of `others` that waste nothing by themselves, but that a better kernel would not make, or
-// would not wait for.
-std::vector<Suspect> avoidable_accesses(const Subject& subject, const Accesses& others);
+// Of `others`, which waste nothing by themselves, those that a better kernel would not make.
+std::vector<Suspect> repeated_accesses(const Subject& subject, const Accesses& others);
+
+// And those that it would not wait for.
+std::optional<Suspect> awaited_accesses(const Subject& subject, const Accesses& others);
 
 // The part of what its accesses cost that would remain once it is fixed, and that its alteration
 // takes away as well.
 double share_left(const Suspect& suspect);
+
+// A larger tile in registers makes a block's tile larger too. So to loads from shared memory, this
+// adds the accesses that fill it.
+Suspect with_tile_fills(const Subject& subject, Suspect suspect);
 
 // How often each of their bytes is asked for.
 double repeats_of(const Accesses& accesses);

@@ -30,7 +30,8 @@ std::uint64_t most_bytes_in(double ns, const Device& gpu) {
 }
 
 bool is_same_order(const Order& a, const Order& b) {
-  return a.grid == b.grid && std::ranges::equal(a.edits, b.edits, [](const auto& x, const auto& y) {
+  return a.grid == b.grid && a.shared_bytes == b.shared_bytes &&
+         std::ranges::equal(a.edits, b.edits, [](const auto& x, const auto& y) {
            return x.address == y.address && x.alteration == y.alteration;
          });
 }
@@ -64,6 +65,7 @@ Experiments::Experiments(Replayer& replayer, const Target& target, const Device&
       gpu_(&gpu),
       own_ns_(target.launch.ns),
       median_ns_(median_ns),
+      capture_(&target.capture),
       order_{.capture = target.launch.capture,
              .most_bytes = most_bytes_in(own_ns_, gpu),
              .grid = target.capture.shape.grid,
@@ -93,10 +95,13 @@ bool Experiments::reproduce(const KernelCode* code) {
     const double of_median = std::abs(ns / median_ns_ - 1);
     return of_median <= kSameTime ? of_median : kSameTime + std::abs(ns / own_ns_ - 1);
   };
+  const auto has_match = [&] { return replay_.time_ns && miss(*replay_.time_ns) <= 2 * kSameTime; };
   Order order = order_;
   for (const CacheState cache :
-       {CacheState::flushed, CacheState::after_restoring, CacheState::after_same_launch}) {
+       {CacheState::flushed, CacheState::after_restoring, CacheState::after_same_launch,
+        CacheState::clean, CacheState::only_restored, CacheState::after_loading}) {
     constexpr double kNoise = 0.02;
+    if (cache == CacheState::clean && has_match()) break;  // the last three are rarely needed
     order.cache = cache;
     const std::optional<double> ns = median_in(order);
     if (!ns) break;
@@ -106,7 +111,7 @@ bool Experiments::reproduce(const KernelCode* code) {
     }
     if (own_ns_ > kLongLaunchNs || miss(*ns) <= kNoise) break;
   }
-  const bool matches = replay_.time_ns && miss(*replay_.time_ns) <= 2 * kSameTime;
+  const bool matches = has_match();
   replay_.status = matches ? ReplayStatus::ok : ReplayStatus::failed;
   if (matches) {
     code_ = code;
@@ -115,6 +120,8 @@ bool Experiments::reproduce(const KernelCode* code) {
                          ? error_
                          : fmt::format("it took {}, and {} in the program",
                                        duration_text(replay_.time_ns), duration_text(own_ns_));
+    if (!replay_.time_ns && !capture_->is_whole())
+      *replay_.reason += ", and only a part of its memory was captured";
   }
   return matches;
 }
@@ -180,6 +187,15 @@ std::optional<Timed> Experiments::time_with(const std::string& name, const Chang
   }
   const std::optional<double> ns = time_of(name, order);
   return ns ? std::optional(Timed{*ns, std::move(off.accesses)}) : std::nullopt;
+}
+
+std::optional<double> Experiments::time_at_occupancy(int blocks_per_sm) {
+  if (capture_->cooperative) return {};  // all its blocks must run at once
+  constexpr std::uint64_t kUnit = 256;   // in which shared memory is given out, at most
+  const std::uint64_t reserved = gpu_->shared_bytes_per_sm - gpu_->max_shared_bytes_per_block;
+  Order order = order_;
+  order.shared_bytes = gpu_->shared_bytes_per_sm / blocks_per_sm / kUnit * kUnit - reserved;
+  return time_of(kHalfOccupancy, order);
 }
 
 std::optional<double> Experiments::time_empty() {

@@ -15,7 +15,9 @@ class Experiments : public Lab {
   Experiments(Replayer& replayer, const Target& target, const Device& gpu, double median_ns);
 
   [[nodiscard]] unsigned block_step() const { return order_.block_step; }
-  [[nodiscard]] bool starts_cold() const { return order_.cache == CacheState::flushed; }
+  [[nodiscard]] bool starts_cold() const {
+    return order_.cache == CacheState::flushed || order_.cache == CacheState::clean;
+  }
   // With the experiments that count.
   [[nodiscard]] Replay outcome() const;
 
@@ -29,6 +31,7 @@ class Experiments : public Lab {
   std::optional<Timed> time_with(const std::string& name, const Changes& changes) override;
   std::optional<double> time_empty() override;
   std::optional<double> time_in_grid(const std::array<int, 3>& grid) override;
+  std::optional<double> time_at_occupancy(int blocks_per_sm) override;
   [[nodiscard]] bool has_time() const override;
   // Counts the named experiments, and strikes out any whose other accesses no longer run as often
   // as they did. That catches what the data-flow pass cannot see, such as two arguments that point
@@ -50,6 +53,7 @@ class Experiments : public Lab {
   const Device* gpu_;
   double own_ns_;
   double median_ns_;
+  const Capture* capture_;
   Order order_;
   const KernelCode* code_ = nullptr;
   std::optional<Trace> trace_;

@@ -68,11 +68,7 @@ struct Inquest {
   }
 };
 
-void note_missing_counts(const Reply& reply, const Kernel& kernel, const Teller& note) {
-  if (reply.blame == Blame::kernel) {
-    note(fmt::format("The accesses of {} could not be counted: {}.", short_name(kernel.name),
-                     reply.error));
-  }
+void note_missing_sanitizer(const Reply& reply, const Teller& note) {
   if (reply.blame != Blame::tool) return;
   note(fmt::format(
       "Sectors and conflicts could not be counted, so lines have their costs but few causes: {}. "
@@ -105,6 +101,10 @@ void time_and_diagnose(Inquest& inquest, const Module& module, Timings& timings,
   const bool from_nvidia = inquest.target.launch.from_nvidia;
   const bool matches = inquest.experiments.reproduce(from_nvidia ? nullptr : code);
   const Replay replay = inquest.experiments.outcome();
+  if (inquest.counted.blame == Blame::kernel && replay.time_ns) {
+    given.note(fmt::format("The accesses of {} could not be counted: {}.", short_name(kernel.name),
+                           inquest.counted.error));
+  }
   // The Sanitizer does not say if a launch faults, and one that does has counted only a part.
   const bool is_counted = inquest.counted.blame == Blame::nobody && replay.time_ns;
   inquest.evidence = {.trace = is_counted ? &inquest.counted.trace : nullptr,
@@ -145,7 +145,7 @@ void investigate(Timings& timings, const std::vector<Target>& targets, const Inv
       Inquest& added = inquests.emplace_back(
           Inquest{target, {replayer, target, timings.gpus[kernel.gpu], kernel.time_ns}});
       added.counted = added.experiments.count();
-      note_missing_counts(added.counted, kernel, given.note);
+      note_missing_sanitizer(added.counted, given.note);
     }
   } catch (const Interrupted&) {
     is_wanted = false;

@@ -19,7 +19,14 @@ struct Setup {
 };
 
 // What L2 holds when the launch begins.
-enum class CacheState { after_same_launch, after_restoring, flushed };
+enum class CacheState {
+  after_same_launch,
+  after_restoring,
+  after_loading,  // as after restoring, but the SMs have none of the code
+  only_restored,  // the launch's data, but not its code
+  flushed,        // other data, which has yet to be written back
+  clean,          // other data, which was only read
+};
 
 // A word of memory, put there before a launch or found there after it.
 struct Mark {
@@ -34,6 +41,8 @@ struct Order {
   std::uint64_t most_bytes = 0;  // that the launch can have touched in its time
   std::vector<sass::Edit> edits;
   std::array<int, 3> grid{};
+  // Unless this is 0, a block gets this much shared memory in all, so that fewer fit on an SM.
+  unsigned shared_bytes = 0;
   CacheState cache = CacheState::after_restoring;
   int repetitions = 1;
   unsigned block_step = 1;  // as in TraceHead

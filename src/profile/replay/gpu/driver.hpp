@@ -36,6 +36,7 @@ class DeviceBuffer {
   ~DeviceBuffer() { free_.attempt(address_); }
 
   [[nodiscard]] CUdeviceptr address() const { return address_; }
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   template <typename Value>
   [[nodiscard]] Value* as() const {
     return reinterpret_cast<Value*>(address_);  // NOLINT(performance-no-int-to-ptr)

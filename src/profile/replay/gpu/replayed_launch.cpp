@@ -41,12 +41,24 @@ void ReplayedLaunch::load(const std::string& cubin) {
   unload();
   WARPGAUGE_DRIVER(cuModuleLoadData)(&module_, cubin.data());
   WARPGAUGE_DRIVER(cuModuleGetFunction)(&function_, module_, capture_.shape.symbol.c_str());
-  const auto set = WARPGAUGE_DRIVER(cuFuncSetAttribute);
-  set(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-      static_cast<int>(capture_.dynamic_shared_bytes));
-  set.attempt(function_, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, capture_.carveout);
-  set.attempt(function_, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+  set_shared_memory(capture_.dynamic_shared_bytes, capture_.carveout);
+  WARPGAUGE_DRIVER(cuFuncSetAttribute)
+      .attempt(function_, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   reserve_stack(capture_.stack_limit);
+}
+
+void ReplayedLaunch::pad_shared_memory(unsigned bytes) {
+  int static_bytes = 0;
+  WARPGAUGE_DRIVER(cuFuncGetAttribute)
+  (&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function_);
+  set_shared_memory(bytes - static_bytes, CU_SHAREDMEM_CARVEOUT_MAX_SHARED);
+}
+
+void ReplayedLaunch::set_shared_memory(unsigned dynamic_bytes, int carveout) {
+  const auto set = WARPGAUGE_DRIVER(cuFuncSetAttribute);
+  set(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(dynamic_bytes));
+  set.attempt(function_, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carveout);
+  dynamic_shared_bytes_ = dynamic_bytes;
 }
 
 void reserve_stack(std::size_t bytes) {
@@ -88,16 +100,11 @@ void ReplayedLaunch::launch(const std::array<int, 3>& grid) {
   }
   const auto size = [](int number) { return static_cast<unsigned>(number); };
   const auto& block = capture_.shape.block;
-  const CUlaunchConfig config{size(grid[0]),
-                              size(grid[1]),
-                              size(grid[2]),
-                              size(block[0]),
-                              size(block[1]),
-                              size(block[2]),
-                              capture_.dynamic_shared_bytes,
-                              nullptr,
-                              attributes.data(),
-                              static_cast<unsigned>(attributes.size())};
+  const CUlaunchConfig config{size(grid[0]),         size(grid[1]),
+                              size(grid[2]),         size(block[0]),
+                              size(block[1]),        size(block[2]),
+                              dynamic_shared_bytes_, nullptr,
+                              attributes.data(),     static_cast<unsigned>(attributes.size())};
   std::vector<void*> parameters;
   parameters.reserve(capture_.argument_offsets.size());
   for (const std::uint64_t offset : capture_.argument_offsets)

@@ -21,6 +21,8 @@ class ReplayedLaunch {
 
   // The code that launch() runs, in place of the last.
   void load(const std::string& cubin);
+  // Until the next load(), each block has this much, with the static part.
+  void pad_shared_memory(unsigned bytes);
   // Gives memory the contents that it had before the launch. What was not captured repeats what
   // was, which keeps indices in range and numbers ordinary, for up to `most_bytes` after each
   // pointer.
@@ -29,6 +31,7 @@ class ReplayedLaunch {
 
  private:
   void unload();
+  void set_shared_memory(unsigned dynamic_bytes, int carveout);
 
   Function<CUmodule> unload_ = WARPGAUGE_DRIVER(cuModuleUnload);
   Capture capture_;
@@ -37,6 +40,7 @@ class ReplayedLaunch {
   std::optional<DeviceBuffer> copies_;  // of the pieces, one after another
   CUmodule module_ = nullptr;
   CUfunction function_ = nullptr;
+  unsigned dynamic_shared_bytes_ = 0;
 };
 
 // For each thread, unless there is as much already.

@@ -15,13 +15,16 @@ class ReplayTimer : public Instrument {
   }
 
   Reply measure(ReplayedLaunch& launch, const std::string& cubin, const Order& order) override {
-    launch.load(cubin);
     Reply reply{.marks = order.marks};
     for (int repetition = 0; repetition < order.repetitions; ++repetition) {
+      if (repetition == 0 || order.cache == CacheState::after_loading) launch.load(cubin);
+      if (order.shared_bytes != 0) launch.pad_shared_memory(order.shared_bytes);
+      if (order.cache == CacheState::only_restored) flush_l2();
       launch.restore(order.most_bytes);
       for (const auto& [address, word] : order.marks)
         WARPGAUGE_DRIVER(cuMemcpyHtoD)(address, &word, sizeof word);
       if (order.cache == CacheState::flushed) flush_l2();
+      if (order.cache == CacheState::clean) clean_l2();
       // One launch does not bring L2 to the state that a loop of them keeps it in.
       const int warm_ups = order.cache == CacheState::after_same_launch ? 3 : 0;
       for (int done = 0; done < warm_ups; ++done) launch.launch(order.grid);
@@ -54,13 +57,22 @@ class ReplayTimer : public Instrument {
     return std::exchange(last_ns_, 0);
   }
 
-  void flush_l2() {
-    if (!filler_) {
-      int l2_bytes = 0;
-      WARPGAUGE_DRIVER(cuDeviceGetAttribute)(&l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 0);
-      filler_.emplace(2 * static_cast<std::uint64_t>(l2_bytes));
-    }
-    filler_->clear();
+  const DeviceBuffer& filler() {
+    if (filler_) return *filler_;
+    int l2_bytes = 0;
+    WARPGAUGE_DRIVER(cuDeviceGetAttribute)(&l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 0);
+    return filler_.emplace(2 * static_cast<std::uint64_t>(l2_bytes));
+  }
+
+  void flush_l2() { filler().clear(); }
+
+  // Copying all the filler's parts onto one reads much, and writes little.
+  void clean_l2() {
+    constexpr std::uint64_t kParts = 32;
+    const CUdeviceptr start = filler().address();
+    const std::uint64_t part = filler().bytes() / kParts;
+    for (std::uint64_t i = 1; i < kParts; ++i)
+      WARPGAUGE_DRIVER(cuMemcpyDtoDAsync)(start, start + i * part, part, nullptr);
   }
 
   static inline ReplayTimer* only = nullptr;  // CUPTI's callbacks take no pointer
