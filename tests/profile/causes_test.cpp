@@ -135,7 +135,8 @@ class Diagnosing : public testing::Test, public Lab {
     cut_grid = grid;
     return whole_waves_ns;
   }
-  std::optional<double> time_at_occupancy(int blocks_per_sm) override {
+  std::optional<double> time_at_occupancy(const std::string& /*name*/, int blocks_per_sm) override {
+    if (blocks_per_sm == timing.blocks_per_sm) return least_l1_ns.value_or(timing.kernel.time_ns);
     fewer_blocks = blocks_per_sm;
     return half_occupancy_ns;
   }
@@ -152,6 +153,7 @@ class Diagnosing : public testing::Test, public Lab {
   double empty_ns = 2000;
   std::optional<double> whole_waves_ns;
   std::array<int, 3> cut_grid{};
+  std::optional<double> least_l1_ns;
   std::optional<double> half_occupancy_ns;
   int fewer_blocks = 0;
   int experiments = 0;
@@ -307,19 +309,33 @@ TEST_F(Diagnosing, WaitingIsACauseOnlyWithFewBytesInFlight) {
 }
 
 TEST_F(Diagnosing, WaitingIsPricedByWhatFewerBlocksAtATimeCost) {
+  timing.shape.grid[0] = 132 * 480;
   load({});
   // 160 us are spent waiting, and four loads at a time leave a quarter of that.
   half_occupancy_ns = 360'000;
-  EXPECT_EQ(run_saving(200, {{1, 30}}).predicted_ns, 80'000);
+  EXPECT_THAT(run_saving(200, {{1, 30}}).predicted_ns, Optional(DoubleNear(80'000, 1)));
   EXPECT_THAT(found(), ElementsAre("too_few_bytes_in_flight:1"));
   EXPECT_EQ(fewer_blocks, 4);
   // The same 160 us, where two blocks take the place of three.
   timing.blocks_per_sm = 3;
   half_occupancy_ns = 280'000;
-  EXPECT_EQ(run_saving(200, {{1, 30}}).predicted_ns, 80'000);
+  EXPECT_THAT(run_saving(200, {{1, 30}}).predicted_ns, Optional(DoubleNear(80'000, 1)));
   EXPECT_EQ(fewer_blocks, 2);
-  half_occupancy_ns = 205'000;
+  // What the loss of L1 costs is no waiting.
+  least_l1_ns = 275'000;
   run_saving(200, {{1, 150}});
+  EXPECT_THAT(found(), ElementsAre());
+}
+
+TEST_F(Diagnosing, LoadsThatSteerAreBlamedOnlyIfTheKernelMostlyWaits) {
+  load({});
+  add("ISETP.NE.AND P0, PT, R0, RZ, PT");
+  add("@P0 BRA 0x0");
+  half_occupancy_ns = 360'000;
+  run_saving(200, {});
+  EXPECT_THAT(found(), ElementsAre("too_few_bytes_in_flight:1"));
+  half_occupancy_ns = 280'000;
+  run_saving(200, {});
   EXPECT_THAT(found(), ElementsAre());
 }
 
@@ -334,9 +350,14 @@ TEST_F(Diagnosing, BesideAnotherFaultWaitingIsPricedOnlyBySwitchingOff) {
 TEST_F(Diagnosing, MemoryIsNotClearedWhereWiderAccessesWouldHelp) {
   load({});
   half_occupancy_ns = 360'000;
-  EXPECT_THAT(run_saving(200, {{1, 5}}).remark, Optional(HasSubstr("No fault was found")));
+  EXPECT_THAT(run_saving(200, {{1, 5}}).remark, Optional(HasSubstr("more work for each thread")));
   half_occupancy_ns = 205'000;
   EXPECT_EQ(run_saving(200, {{1, 5}}).remark, "Memory is not the limit.");
+}
+
+TEST_F(Diagnosing, MemoryIsNotClearedWhereATileWouldSaveLoads) {
+  load({.passes = 64, .new_share = 1.0 / 64});
+  EXPECT_THAT(run_saving(3000, {{1, 50}}).remark, Optional(HasSubstr("No fault was found")));
 }
 
 TEST_F(Diagnosing, NoRewriteIsAdvisedNearTheAttainableTime) {
@@ -371,6 +392,10 @@ TEST_F(Diagnosing, FindsBlocksThatTakeLongerToStartThanToRun) {
   empty_ns = 40'000;
   run_saving(44, {{1, 3}});
   EXPECT_THAT(found(), ElementsAre("too_many_blocks:0"));
+  timing.kernel = {};
+  is_counted = false;  // so it may as well be the bytes that take the time
+  run_saving(44, {{1, 3}});
+  EXPECT_THAT(found(), ElementsAre());
 }
 
 TEST_F(Diagnosing, TimesALaunchWithoutItsLastWave) {
@@ -395,6 +420,8 @@ TEST_F(Diagnosing, AdviceFitsThePattern) {
               HasSubstr("Sort the indices"));
   EXPECT_THAT(advice_for(Space::global, {.reach = 15 * 4096 + 4, .traffic = 16}),
               HasSubstr("rows longer"));
+  // Rows of ten threads.
+  EXPECT_THAT(advice_for(Space::global, {.reach = 0, .traffic = 8}), HasSubstr("rows longer"));
   EXPECT_THAT(advice_for(Space::global, {.stride = 12, .traffic = 12}), HasSubstr("each field"));
   EXPECT_THAT(advice_for(Space::shared, {.bytes = 8, .stride = 256, .traffic = 32, .ideal = 2}),
               HasSubstr("An element has 8 bytes. Pad each row by one element"));

@@ -18,6 +18,7 @@ struct Use {
   int per_x;  // bytes from one thread to the next
   int per_y;
   int microseconds = 0;  // that its four instructions cost
+  int bytes = 4;
 };
 
 class ProfileReplay : public Tracing {
@@ -41,9 +42,9 @@ class ProfileReplay : public Tracing {
       if (fields.size() < 2 || !uses.contains(fields[1].substr(0, 3))) continue;
       const auto& [opcode, use] = *uses.find(fields[1].substr(0, 3));
       const int row = std::exchange(rows[opcode], rows[opcode] + 8);
-      steps += fmt::format(" access={},{},4,{},{},{},{}", opcode,
-                           std::stoi(fields[0].substr(2), nullptr, 16), row * use.per_y, use.per_x,
-                           use.per_y, 250 * use.microseconds);
+      steps += fmt::format(" access={},{},{},{},{},{},{}", opcode,
+                           std::stoi(fields[0].substr(2), nullptr, 16), use.bytes, row * use.per_y,
+                           use.per_x, use.per_y, 250 * use.microseconds);
     }
     return steps + ' ';
   }
@@ -108,6 +109,15 @@ TEST_F(ProfileReplay, TheExamplesFaultsAreFoundAtTheirLinesAndPriced) {
                   "  Memory accesses take 90% of its time: without them it ran in 34 us.\n"
                   "  transposes.cu:{}  uncoalesced store: 32 sectors",
                   line_marked("uncoalesced"))));
+}
+
+TEST_F(ProfileReplay, WaitingIsMeasuredWithFewerBlocksOnAnSm) {
+  const Profiled got =
+      profile(transpose("_Z15transpose_naivePKfPf", 200, {{"LDG", {1, kRow, 40, 1}}}) +
+              "grid=132,80 waiting_ns=160000 launch=1");
+  ASSERT_EQ(verdicts(got), "ok:too_few_bytes_in_flight ");
+  // Sixteen bytes at a time leave a sixteenth of the waiting.
+  EXPECT_NEAR(got.each("predicted_ns").at(0).get<double>(), 50'000, 1);
 }
 
 TEST_F(ProfileReplay, AFaultThatOnlyALibraryCouldFixIsNoOpportunity) {

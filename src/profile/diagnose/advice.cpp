@@ -35,18 +35,22 @@ bool is_strided(const Access& access) {
   return access.stride > access.bytes && access.reach && *access.reach % *access.stride == 0;
 }
 
+// In a tile whose width does not divide a warp, only neighbouring lanes keep their distance.
+bool is_regular(const Access& access) { return access.reach || access.stride == access.bytes; }
+
 std::string spacing_of(const Access& access) {
   if (access.reach && access.stride > access.bytes) {
     return fmt::format("Neighbouring threads {} {} apart.", verb_for(access),
                        byte_count(static_cast<double>(*access.stride)));
   }
-  return access.reach ? fmt::format("A warp {}s short pieces of several rows.", verb_for(access))
-                      : fmt::format("A warp's threads {} scattered addresses.", verb_for(access));
+  return is_regular(access)
+             ? fmt::format("A warp {}s short pieces of several rows.", verb_for(access))
+             : fmt::format("A warp's threads {} scattered addresses.", verb_for(access));
 }
 
 advice::Remedy remedy_for_spacing(const Access& access) {
   if (access.op == Op::atomic) return advice::kScatteredAtomics;
-  if (!access.reach) return advice::kGather;
+  if (!is_regular(access)) return advice::kGather;
   if (access.stride <= access.bytes) return advice::kWiderTile;
   if (*access.stride < kLineBytes) return advice::kFields;
   return access.op == Op::store ? advice::kTranspose : advice::kRows;

@@ -47,7 +47,7 @@ class Inquiry {
 
   Causes run() {
     time_without_memory();
-    if (!is_worthwhile(subject_.time_ns, subject_.attainable_ns)) return conclude({}, 0);
+    if (!is_worthwhile(subject_.time_ns, subject_.attainable_ns)) return conclude(0);
     std::vector<Suspect> wasteful = wasteful_accesses(subject_);
     Accesses others = subject_.all();
     for (const Suspect& suspect : wasteful) {
@@ -55,7 +55,7 @@ class Inquiry {
         return std::ranges::count(suspect.accesses, each) > 0;
       });
     }
-    std::vector<Cause> unpriced = price_waste(std::move(wasteful));
+    price_waste(std::move(wasteful));
     const std::size_t wastes = causes_.size();
     price_avoidable(others);
     if (is_small()) {
@@ -64,7 +64,7 @@ class Inquiry {
       price_last_wave();
     }
     time_lines();
-    return conclude(std::move(unpriced), wastes);
+    return conclude(wastes);
   }
 
  private:
@@ -130,12 +130,10 @@ class Inquiry {
     empty_ns_ = lab_.time_empty();
   }
 
-  // Returns the counted faults that no experiment could price.
-  std::vector<Cause> price_waste(std::vector<Suspect> suspects) {
+  void price_waste(std::vector<Suspect> suspects) {
     // A load that gives another suspect its addresses can be switched off only after that one.
     std::ranges::stable_partition(
         suspects, [&](const Suspect& each) { return fix(each, fixed_).has_value(); });
-    std::vector<Cause> unpriced;
     std::vector<Suspect> priced;
     Fixed all = fixed_;
     for (const Suspect& suspect : suspects) {
@@ -144,7 +142,7 @@ class Inquiry {
       if (after || fix(suspect, fixed_)) {
         priced.push_back(suspect);
       } else if (may_matter(suspect)) {
-        unpriced.push_back({suspect.kind, by_line(suspect.accesses).front()});
+        unpriced_.push_back({suspect.kind, by_line(suspect.accesses).front()});
       }
     }
     // Lesser faults are named too, until those that are named are worth fixing together.
@@ -164,7 +162,6 @@ class Inquiry {
       }
       priced.erase(best);
     }
-    return unpriced;
   }
 
   // Its waste is a fair part of all that the kernel asks of memory.
@@ -220,19 +217,22 @@ class Inquiry {
     if (!is_worthwhile(fixed_.ns, (1 + kSameTime) * subject_.attainable_ns)) return;
     double best_ns = price_little_work(awaited_accesses(subject_, others));
     for (const Suspect& suspect : repeated_accesses(subject_, others)) {
+      rereads_global_memory_ |= suspect.accesses.front()->space == Space::global;
       const std::optional<Fixed> alone = fix(suspect, fixed_);
       if (!alone || !is_worthwhile(fixed_.ns, alone->ns)) continue;
-      const Fixed after = fix(with_tile_fills(subject_, suspect), fixed_).value_or(*alone);
-      add_lines(suspect, after, fixed_.ns - std::min(after.ns, alone->ns));
-      best_ns = std::min({best_ns, after.ns, alone->ns});
+      const Fixed after = std::ranges::min(
+          *alone, fix(with_tile_fills(subject_, suspect), fixed_).value_or(*alone), {}, &Fixed::ns);
+      add_lines(suspect, after, fixed_.ns - after.ns);
+      best_ns = std::min(best_ns, after.ns);
     }
     fixed_.ns = best_ns;
   }
 
   // Starting them takes longer than moving the bytes, and half of the time.
   [[nodiscard]] bool has_too_many_blocks() const {
-    return empty_ns_ && subject_.blocks() >= kWidening * subject_.wave() &&
-           2 * *empty_ns_ >= fixed_.ns && *empty_ns_ >= subject_.attainable_ns;
+    return empty_ns_ && subject_.attainable_ns > 0 &&
+           subject_.blocks() >= kWidening * subject_.wave() && 2 * *empty_ns_ >= fixed_.ns &&
+           *empty_ns_ >= subject_.attainable_ns;
   }
 
   // More work for each thread cures both too many blocks and waiting, so they have one price.
@@ -242,20 +242,31 @@ class Inquiry {
     if (is_small() || (starting_ns == 0 && !awaited)) return fixed_.ns;
     const std::optional<Fixed> unwaited = awaited ? fix(*awaited, fixed_) : std::nullopt;
     const double for_memory_ns = unwaited ? fixed_.ns - unwaited->ns : 0;
+    // How long a kernel with other faults would wait once they are fixed, no launch of it shows.
+    const std::optional<double> waiting_ns =
+        causes_.empty() && unpriced_.empty() ? time_spent_waiting(subject_, lab_) : std::nullopt;
 
     const double gain = 1 - share_after_widening(subject_);
-    // How much a kernel with other faults would wait once they are fixed, no launch of it shows.
-    const auto waiting_ns = causes_.empty() ? time_spent_waiting(subject_, lab_) : std::nullopt;
     const double ns = bounded(
         fixed_.ns - std::max(gain * starting_ns, waiting_ns ? gain * *waiting_ns : for_memory_ns));
-    gains_by_widening_ = fixed_.ns - ns > kSameTime * fixed_.ns;
-    const bool waits_for_memory = unwaited && for_memory_ns > kSameTime * fixed_.ns;
-    if (!is_worthwhile(fixed_.ns, ns) || (starting_ns == 0 && !waits_for_memory)) return fixed_.ns;
+    warps_wait_ = fixed_.ns - ns > kSameTime * fixed_.ns;
+    // Loads that steer the kernel stay on, and are blamed only if it waits for most of its time.
+    const bool waits_for_memory = unwaited ? for_memory_ns > kSameTime * fixed_.ns
+                                           : waiting_ns > fixed_.ns / 2 && !accesses_cost_nothing();
+    const bool blames_loads = awaited && waits_for_memory;
+    if (!is_worthwhile(fixed_.ns, ns) || (starting_ns == 0 && !blames_loads)) return fixed_.ns;
 
     if (starting_ns > 0)
       causes_.push_back({Fault::too_many_blocks, {}, fixed_.ns - ns, kEmptyBlocks});
-    if (waits_for_memory) add_lines(*awaited, *unwaited, fixed_.ns - ns);
+    if (blames_loads)
+      add_lines(*awaited, unwaited.value_or(Fixed{kLowerOccupancy}), fixed_.ns - ns);
     return ns;
+  }
+
+  // That empty blocks are faster shows that the alterations took effect.
+  [[nodiscard]] bool accesses_cost_nothing() const {
+    return without_memory_ns_ && empty_ns_ && is_worthwhile(subject_.time_ns, *empty_ns_) &&
+           std::abs(*without_memory_ns_ / subject_.time_ns - 1) <= kSameTime;
   }
 
   [[nodiscard]] bool is_small() const { return 2 * subject_.blocks() <= subject_.sm_count; }
@@ -292,30 +303,34 @@ class Inquiry {
     const std::vector<Accesses> lines = by_line(subject_.all());
     if (!least_ns_ || !is_worthwhile(subject_.time_ns, *least_ns_)) return;
     for (std::size_t i = 0; i < std::min(lines.size(), most_lines) && lab_.has_time(); ++i) {
-      lab_.time_with(
-          kWithoutLine + line_name(*lines[i][0]),
+      const std::string name = kWithoutLine + line_name(*lines[i][0]);
+      const std::optional<Timed> timed = lab_.time_with(
+          name,
           changes_for({.accesses = lines[i], .alteration = sass::Alteration::no_instruction}));
+      if (timed && timed->ns <= (1 - kSameTime) * subject_.time_ns) costly_lines_.insert(name);
     }
   }
 
   // A counted fault without a price comes before what is merely avoidable, and every kind of cause
   // before the second line of any.
-  Causes conclude(std::vector<Cause> unpriced, std::size_t wastes) {
+  Causes conclude(std::size_t wastes) {
     Causes found;
-    if (subject_.is_replayed && unpriced.empty() && !causes_.empty())
+    if (subject_.is_replayed && unpriced_.empty() && !causes_.empty())
       found.predicted_ns = fixed_.ns;
     const auto rest = causes_.begin() + static_cast<std::ptrdiff_t>(wastes);
-    if (!unpriced.empty()) std::stable_sort(rest, causes_.end(), saves_more);
-    causes_.insert(rest, unpriced.begin(), unpriced.end());
-    if (unpriced.empty()) std::ranges::stable_sort(causes_, saves_more);
+    if (!unpriced_.empty()) std::stable_sort(rest, causes_.end(), saves_more);
+    causes_.insert(rest, unpriced_.begin(), unpriced_.end());
+    if (unpriced_.empty()) std::ranges::stable_sort(causes_, saves_more);
     causes_.insert(causes_.end(), further_lines_.begin(), further_lines_.end());
     causes_.resize(std::min(causes_.size(), kMostCauses));
-    if (unpriced.empty()) std::ranges::stable_sort(causes_, saves_more);
+    if (unpriced_.empty()) std::ranges::stable_sort(causes_, saves_more);
     found.all = std::move(causes_);
-    // That empty blocks are faster shows that the alterations took effect.
-    found.memory_is_no_limit = found.all.empty() && !gains_by_widening_ && without_memory_ns_ &&
-                               empty_ns_ && is_worthwhile(subject_.time_ns, *empty_ns_) &&
-                               std::abs(*without_memory_ns_ / subject_.time_ns - 1) <= kSameTime;
+    found.warps_wait = warps_wait_ && accesses_cost_nothing();
+    // A tile would also save the addresses and guards of those loads, which no experiment removes.
+    found.memory_is_no_limit = !warps_wait_ && !rereads_global_memory_ && accesses_cost_nothing();
+    if (found.all.empty()) found.experiments = std::move(costly_lines_);
+    found.experiments.insert({kNoAccesses, kFewerAccesses});
+    for (const Cause& cause : found.all) found.experiments.insert(cause.experiment);
     return found;
   }
 
@@ -327,8 +342,11 @@ class Inquiry {
   std::optional<double> least_ns_;  // without all the accesses that can be switched off
   std::optional<double> without_memory_ns_;
   std::optional<double> empty_ns_;
-  bool gains_by_widening_ = false;
+  bool warps_wait_ = false;
+  bool rereads_global_memory_ = false;
+  std::set<std::string> costly_lines_;  // their experiments
   std::vector<Cause> causes_;
+  std::vector<Cause> unpriced_;  // counted faults that no experiment could price
   std::vector<Cause> further_lines_;
 };
 

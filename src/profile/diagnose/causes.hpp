@@ -16,7 +16,10 @@ struct Cause {
 struct Causes {
   std::vector<Cause> all;  // at most three
   std::optional<double> predicted_ns;
-  bool memory_is_no_limit = false;  // as an experiment showed
+  // These two say more about a kernel whose accesses cost nothing, where there is no cause.
+  bool memory_is_no_limit = false;
+  bool warps_wait = false;
+  std::set<std::string> experiments;  // that the user is told of
 };
 
 // The causes point into `subject`.

@@ -7,7 +7,6 @@
 
 #include "profile/diagnose/advice.hpp"
 #include "profile/diagnose/source_files.hpp"
-#include "profile/experiment_names.hpp"
 #include "sass/text.hpp"
 
 namespace warpgauge::profile {
@@ -93,13 +92,15 @@ std::optional<std::string> remark_on(const Causes& causes, const Subject& subjec
     const bool lacks_price = !std::ranges::all_of(
         causes.all, [](const Cause& cause) { return cause.saving_ns.has_value(); });
     if (!lacks_price || !evidence.replay_ns || !evidence.code) return {};
-    return "A fault has no price if its accesses cannot be switched off, as when their values "
-           "decide an address or a branch.";
+    return "A fault has no price if its accesses cannot be switched off without changing the "
+           "kernel's path, as when their values decide an address or a branch.";
   }
   if (subject.time_ns <= (1 + kSameTime) * subject.attainable_ns)
     return "It is within 10% of its attainable time.";
   if (evidence.from_nvidia) return "It is NVIDIA's own kernel, and those are never altered.";
   if (causes.memory_is_no_limit) return "Memory is not the limit.";
+  if (causes.warps_wait)
+    return "Its warps wait, though not for memory, so more work for each thread may help.";
   if (!subject.is_counted || !subject.is_replayed) return {};
   return "No fault was found in its accesses that would be worth fixing.";
 }
@@ -126,18 +127,15 @@ std::set<std::string> diagnose(Timing& timing, const Evidence& evidence, Lab& la
   kernel.predicted_ns =
       causes.predicted_ns ? std::optional(scale * *causes.predicted_ns) : std::nullopt;
   kernel.diagnoses.emplace();
-  std::set<std::string> experiments;
-  if (causes.memory_is_no_limit) experiments.insert(kNoAccesses);
   const Language language = language_of(kernel, subject, sources);
   for (const Cause& cause : causes.all) {
     Diagnosis& added = kernel.diagnoses->emplace_back(diagnosis_of(cause, subject, language));
     if (cause.saving_ns) added.saving_ns = scale * *cause.saving_ns;
     added.source = sources.text_at(added.place);
-    experiments.insert(cause.experiment);
   }
   kernel.remark =
       unknown_bytes && causes.all.empty() ? unknown_bytes : remark_on(causes, subject, evidence);
-  return experiments;
+  return causes.experiments;
 }
 
 }  // namespace warpgauge::profile

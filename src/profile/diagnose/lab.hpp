@@ -27,8 +27,8 @@ class Lab {
   // With blocks that end at their first instruction.
   virtual std::optional<double> time_empty() = 0;
   virtual std::optional<double> time_in_grid(const std::array<int, 3>& grid) = 0;
-  // With only this many blocks on an SM at a time, which must be fewer than fit.
-  virtual std::optional<double> time_at_occupancy(int blocks_per_sm) = 0;
+  // With so much shared memory for each block that only this many fit on an SM.
+  virtual std::optional<double> time_at_occupancy(const std::string& name, int blocks_per_sm) = 0;
   // False once the experiments have taken so long that only the essential ones should follow.
   [[nodiscard]] virtual bool has_time() const = 0;
 };

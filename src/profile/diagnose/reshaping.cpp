@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "profile/experiment_names.hpp"
+
 namespace warpgauge::profile {
 
 double share_after_widening(const Subject& subject) {
@@ -13,17 +15,22 @@ double share_after_widening(const Subject& subject) {
   return std::min(bytes / kWidestBytes, 1 / kWidening);
 }
 
-// No experiment can give an SM more work at a time, but one can give it less. By Little's law, the
-// time spent waiting is inversely proportional to the blocks that run at once. It includes waiting
-// for arithmetic and at barriers, which more work for each thread hides as well.
+// No experiment can give an SM more work at a time, but one can give it less. Each round of blocks
+// waits as long as before, and there are more rounds. That includes waiting for arithmetic and at
+// barriers, which more work for each thread hides as well.
+//
+// The shared memory that keeps blocks out is taken from L1, so the two runs both give it up.
 std::optional<double> time_spent_waiting(const Subject& subject, Lab& lab) {
-  const int resident = std::min(subject.blocks_per_sm,
-                                static_cast<int>(std::ceil(subject.blocks() / subject.sm_count)));
-  if (resident < 2) return {};
-  const int fewer = (resident + 1) / 2;
-  const std::optional<double> ns = lab.time_at_occupancy(fewer);
-  if (!ns) return {};
-  return std::clamp((*ns - subject.time_ns) * fewer / (resident - fewer), 0.0, subject.time_ns);
+  const double blocks = std::ceil(subject.blocks() / subject.sm_count);
+  const int usual = static_cast<int>(std::min<double>(subject.blocks_per_sm, blocks));
+  if (usual < 2) return {};
+  const int fewer = (usual + 1) / 2;
+  const double more_rounds = std::ceil(blocks / fewer) / std::ceil(blocks / usual) - 1;
+  if (more_rounds == 0) return {};
+  const std::optional<double> usual_ns = lab.time_at_occupancy(kLeastL1, usual);
+  const std::optional<double> fewer_ns = lab.time_at_occupancy(kLowerOccupancy, fewer);
+  if (!usual_ns || !fewer_ns) return {};
+  return subject.time_ns * std::clamp((*fewer_ns / *usual_ns - 1) / more_rounds, 0.0, 1.0);
 }
 
 // The grid is cut along its slowest axis.

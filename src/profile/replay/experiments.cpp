@@ -189,13 +189,13 @@ std::optional<Timed> Experiments::time_with(const std::string& name, const Chang
   return ns ? std::optional(Timed{*ns, std::move(off.accesses)}) : std::nullopt;
 }
 
-std::optional<double> Experiments::time_at_occupancy(int blocks_per_sm) {
+std::optional<double> Experiments::time_at_occupancy(const std::string& name, int blocks_per_sm) {
   if (capture_->cooperative) return {};  // all its blocks must run at once
   constexpr std::uint64_t kUnit = 256;   // in which shared memory is given out, at most
   const std::uint64_t reserved = gpu_->shared_bytes_per_sm - gpu_->max_shared_bytes_per_block;
   Order order = order_;
   order.shared_bytes = gpu_->shared_bytes_per_sm / blocks_per_sm / kUnit * kUnit - reserved;
-  return time_of(kHalfOccupancy, order);
+  return time_of(name, order);
 }
 
 std::optional<double> Experiments::time_empty() {
@@ -219,7 +219,7 @@ bool Experiments::check_paths(const std::set<std::string>& names) {
   if (!trace_ || own_ns_ > kLongLaunchNs) return false;
   bool struck_out = false;
   for (const Made& made : made_) {
-    if (!made.ns || made.is_checked || made.name == kEmptyBlocks || made.name == kWholeWaves ||
+    if (!made.ns || made.is_checked || made.name == kEmptyBlocks || made.order.edits.empty() ||
         !names.contains(made.name))
       continue;
     const std::map<Count, Count> expected = requests_in(*trace_, made.order.edits);

@@ -31,7 +31,7 @@ class Experiments : public Lab {
   std::optional<Timed> time_with(const std::string& name, const Changes& changes) override;
   std::optional<double> time_empty() override;
   std::optional<double> time_in_grid(const std::array<int, 3>& grid) override;
-  std::optional<double> time_at_occupancy(int blocks_per_sm) override;
+  std::optional<double> time_at_occupancy(const std::string& name, int blocks_per_sm) override;
   [[nodiscard]] bool has_time() const override;
   // Counts the named experiments, and strikes out any whose other accesses no longer run as often
   // as they did. That catches what the data-flow pass cannot see, such as two arguments that point

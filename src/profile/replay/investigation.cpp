@@ -154,9 +154,12 @@ void investigate(Timings& timings, const std::vector<Target>& targets, const Inv
   const std::map<Blob, Module> modules = reading.get();
   for (Inquest& each : inquests)
     time_and_diagnose(each, modules.at(each.target.capture.cubin), timings, given);
-  std::erase_if(inquests,
-                [](Inquest& each) { return !each.experiments.check_paths(each.relied_on); });
-  for (Inquest& each : inquests) each.diagnose_in(timings);
+  // A diagnosis that loses an experiment may turn to others, which need checking too.
+  while (!inquests.empty()) {
+    std::erase_if(inquests,
+                  [](Inquest& each) { return !each.experiments.check_paths(each.relied_on); });
+    for (Inquest& each : inquests) each.diagnose_in(timings);
+  }
 }
 
 }  // namespace warpgauge::profile

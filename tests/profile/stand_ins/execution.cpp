@@ -68,7 +68,8 @@ std::uint64_t Launch::ns() const {
   for (std::size_t i = 0; i < work().access_count; ++i) {
     if (is_altered(work().accesses.at(i))) left -= work().accesses.at(i).ns;
   }
-  return left;
+  const unsigned blocks_per_sm = std::min(8U, 233472 / (dynamic_shared_bytes + 1024));
+  return left + work().waiting_ns * (8 - blocks_per_sm) / blocks_per_sm;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
@@ -228,7 +229,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
                       {config->gridDimX, config->gridDimY, config->gridDimZ},
                       {config->blockDimX, config->blockDimY, config->blockDimZ},
                       0,
-                      *static_cast<const Work* const**>(parameters[0])};
+                      *static_cast<const Work* const**>(parameters[0]),
+                      {},
+                      config->sharedMemBytes};
   const Work& work = launch.work();
   if (work.access_count > 0 && launch.is_altered(work.accesses[0])) {
     if (work.if_first_access_is_altered == Mishap::hang) sleep(60);

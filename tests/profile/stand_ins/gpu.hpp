@@ -31,6 +31,7 @@ struct Work {
   int registers = 32;
   int shared_bytes = 0;
   std::uint64_t ns_in_replay = 0;  // if that is another time
+  std::uint64_t waiting_ns = 0;    // of that, with 8 blocks on an SM
   Mishap if_first_access_is_altered = Mishap::none;
   std::size_t access_count = 0;
   std::array<Access, 24> accesses{};
@@ -55,6 +56,7 @@ struct Launch {
   const Work* const* argument = nullptr;
   // The next two arguments: tensor maps, or only the pointers that they begin with.
   std::array<std::array<std::uint64_t, 16>, 2> tensors{};
+  unsigned dynamic_shared_bytes = 0;
 
   [[nodiscard]] const Work& work() const { return **argument; }
   // For the driver's calls. All further arguments are 0.

@@ -2,7 +2,7 @@
 //
 //   kernel=SYMBOL  grid=X,Y,Z  block=X,Y,Z  ns=  registers=  shared=  gpu=  stream=  cubin=FILE
 //   access=OPCODE,OFFSET,BYTES,ADDRESS,PER_X,PER_Y,NS  tensors=FROM,TO  replay_ns=
-//   if_altered=fault|hang  branching
+//   waiting_ns=  if_altered=fault|hang  branching
 //                                                      describe the launches that follow
 //   launch=TIMES
 //   update=NODE   in a graph: once it is instantiated, that node gets the tensors last described
@@ -276,6 +276,8 @@ class Program {
       driver().graphs_branch = true;
     } else if (step.verb == "replay_ns") {
       step.read(work_.ns_in_replay);
+    } else if (step.verb == "waiting_ns") {
+      step.read(work_.waiting_ns);
     } else if (step.verb == "if_altered") {
       work_.if_first_access_is_altered = step.value == "hang" ? Mishap::hang : Mishap::fault;
     } else {

@@ -51,7 +51,8 @@ void ReplayedLaunch::pad_shared_memory(unsigned bytes) {
   int static_bytes = 0;
   WARPGAUGE_DRIVER(cuFuncGetAttribute)
   (&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function_);
-  set_shared_memory(bytes - static_bytes, CU_SHAREDMEM_CARVEOUT_MAX_SHARED);
+  set_shared_memory(std::max(bytes, static_bytes + capture_.dynamic_shared_bytes) - static_bytes,
+                    CU_SHAREDMEM_CARVEOUT_MAX_SHARED);
 }
 
 void ReplayedLaunch::set_shared_memory(unsigned dynamic_bytes, int carveout) {

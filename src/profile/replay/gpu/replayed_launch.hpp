@@ -21,7 +21,7 @@ class ReplayedLaunch {
 
   // The code that launch() runs, in place of the last.
   void load(const std::string& cubin);
-  // Until the next load(), each block has this much, with the static part.
+  // Until the next load(), each block has at least this much, with the static part.
   void pad_shared_memory(unsigned bytes);
   // Gives memory the contents that it had before the launch. What was not captured repeats what
   // was, which keeps indices in range and numbers ordinary, for up to `most_bytes` after each
