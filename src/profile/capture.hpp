@@ -16,8 +16,9 @@ struct Span {
 // The memory from one pointer to the next one, or to the end of its allocation.
 struct Piece {
   Span span;
-  Blob copy;             // of its beginning, if there was no room for all of it
-  std::string variable;  // its name, if it is one of the module's, whose addresses change
+  Blob copy;                  // of its beginning, if there was no room for all of it
+  std::uint64_t lead_in = 0;  // the bytes before its last pointer, which may be another array's
+  std::string variable;       // its name, if it is one of the module's, whose addresses change
 };
 
 struct Capture {

@@ -35,7 +35,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedLaunch, capture, shape, ns, is_thorou
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessTimes, gpus, driver, shapes, captures, cupti, sanitizers,
                                    finished)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, address, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, span, copy, variable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, span, copy, lead_in, variable)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, shape, dynamic_shared_bytes, cluster, cluster_policy,
                                    cooperative, carveout, stack_limit, cubin, arguments,
                                    argument_offsets, allocations, pieces)

@@ -184,7 +184,7 @@ TEST_F(Diagnosing, PricesAFaultByItsExperimentButNotBelowTheAttainableTime) {
 TEST_F(Diagnosing, WasteThatCostsNoTimeGetsNoAdvice) {
   load({});
   store(kColumn);
-  EXPECT_EQ(run_saving(300, {{2, 5}}).remark, "Memory is not the limit.");
+  EXPECT_THAT(run_saving(300, {{2, 5}}).remark, Optional(HasSubstr("No fault was found")));
   EXPECT_THAT(found(), ElementsAre());
 }
 

@@ -259,6 +259,12 @@ TEST_F(ProfileReplay, CapturesLessWhereThereIsLittleRoom) {
   EXPECT_EQ(verdicts(got), "ok:uncoalesced ");
 }
 
+TEST_F(ProfileReplay, IndicesThatWereCapturedInPartStayInRange) {
+  const Profiled got =
+      parsed(in_shell("ulimit -f 20000;", call(stand_in(naive() + "indices launch=1"))));
+  EXPECT_EQ(verdicts(got), "ok:uncoalesced ");
+}
+
 TEST_F(ProfileReplay, CountsEachKindOfAccess) {
   const Profiled got = profile(
       any("grid=10 block=32 access=STG,16,8,4096,64 access=LDS,32,4,0,16 access=STL,48,4,0,4 "

@@ -51,6 +51,7 @@ class Inquiry {
     std::vector<Suspect> wasteful = wasteful_accesses(subject_);
     Accesses others = subject_.all();
     for (const Suspect& suspect : wasteful) {
+      note_suspect(suspect);
       std::erase_if(others, [&](const Access* each) {
         return std::ranges::count(suspect.accesses, each) > 0;
       });
@@ -68,6 +69,11 @@ class Inquiry {
   }
 
  private:
+  // Its fix would also save addresses and guards, which no experiment removes.
+  void note_suspect(const Suspect& suspect) {
+    has_global_suspect_ |= suspect.accesses.front()->is_in(Space::global);
+  }
+
   [[nodiscard]] double bounded(double ns) const {
     return std::min(subject_.time_ns, std::max(ns, subject_.attainable_ns));
   }
@@ -217,7 +223,7 @@ class Inquiry {
     if (!is_worthwhile(fixed_.ns, (1 + kSameTime) * subject_.attainable_ns)) return;
     double best_ns = price_little_work(awaited_accesses(subject_, others));
     for (const Suspect& suspect : repeated_accesses(subject_, others)) {
-      rereads_global_memory_ |= suspect.accesses.front()->space == Space::global;
+      note_suspect(suspect);
       const std::optional<Fixed> alone = fix(suspect, fixed_);
       if (!alone || !is_worthwhile(fixed_.ns, alone->ns)) continue;
       const Fixed after = std::ranges::min(
@@ -326,8 +332,7 @@ class Inquiry {
     if (unpriced_.empty()) std::ranges::stable_sort(causes_, saves_more);
     found.all = std::move(causes_);
     found.warps_wait = warps_wait_ && accesses_cost_nothing();
-    // A tile would also save the addresses and guards of those loads, which no experiment removes.
-    found.memory_is_no_limit = !warps_wait_ && !rereads_global_memory_ && accesses_cost_nothing();
+    found.memory_is_no_limit = !warps_wait_ && !has_global_suspect_ && accesses_cost_nothing();
     if (found.all.empty()) found.experiments = std::move(costly_lines_);
     found.experiments.insert({kNoAccesses, kFewerAccesses});
     for (const Cause& cause : found.all) found.experiments.insert(cause.experiment);
@@ -343,7 +348,7 @@ class Inquiry {
   std::optional<double> without_memory_ns_;
   std::optional<double> empty_ns_;
   bool warps_wait_ = false;
-  bool rereads_global_memory_ = false;
+  bool has_global_suspect_ = false;
   std::set<std::string> costly_lines_;  // their experiments
   std::vector<Cause> causes_;
   std::vector<Cause> unpriced_;  // counted faults that no experiment could price

@@ -98,10 +98,11 @@ bool Experiments::reproduce(const KernelCode* code) {
   const auto has_match = [&] { return replay_.time_ns && miss(*replay_.time_ns) <= 2 * kSameTime; };
   Order order = order_;
   for (const CacheState cache :
-       {CacheState::flushed, CacheState::after_restoring, CacheState::after_same_launch,
-        CacheState::clean, CacheState::only_restored, CacheState::after_loading}) {
+       {CacheState::flushed, CacheState::clean, CacheState::after_restoring,
+        CacheState::after_same_launch, CacheState::only_restored, CacheState::after_loading}) {
     constexpr double kNoise = 0.02;
-    if (cache == CacheState::clean && has_match()) break;  // the last three are rarely needed
+    // The last two differ only for the shortest kernels.
+    if (cache == CacheState::only_restored && has_match()) break;
     order.cache = cache;
     const std::optional<double> ns = median_in(order);
     if (!ns) break;

@@ -237,6 +237,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
     if (work.if_first_access_is_altered == Mishap::hang) sleep(60);
     has_faulted = work.if_first_access_is_altered == Mishap::fault;
   }
+  if (work.has_indices)
+    has_faulted = std::memchr(*static_cast<void**>(parameters[1]), 0xFF, kTensorBytes) != nullptr;
   if (launch.function->symbol == "maps_by_tma") {
     std::memcpy(*static_cast<void**>(parameters[2]), *static_cast<void**>(parameters[1]),
                 kTensorBytes);

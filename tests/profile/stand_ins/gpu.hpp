@@ -32,6 +32,7 @@ struct Work {
   int shared_bytes = 0;
   std::uint64_t ns_in_replay = 0;  // if that is another time
   std::uint64_t waiting_ns = 0;    // of that, with 8 blocks on an SM
+  bool has_indices = false;        // as its first tensor; any but 0 is out of range
   Mishap if_first_access_is_altered = Mishap::none;
   std::size_t access_count = 0;
   std::array<Access, 24> accesses{};

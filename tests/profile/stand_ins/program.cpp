@@ -2,7 +2,7 @@
 //
 //   kernel=SYMBOL  grid=X,Y,Z  block=X,Y,Z  ns=  registers=  shared=  gpu=  stream=  cubin=FILE
 //   access=OPCODE,OFFSET,BYTES,ADDRESS,PER_X,PER_Y,NS  tensors=FROM,TO  replay_ns=
-//   waiting_ns=  if_altered=fault|hang  branching
+//   indices  waiting_ns=  if_altered=fault|hang  branching
 //                                                      describe the launches that follow
 //   launch=TIMES
 //   update=NODE   in a graph: once it is instantiated, that node gets the tensors last described
@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <iostream>
@@ -276,6 +277,11 @@ class Program {
       driver().graphs_branch = true;
     } else if (step.verb == "replay_ns") {
       step.read(work_.ns_in_replay);
+    } else if (step.verb == "indices") {  // zeros, in a pool that has other numbers before them
+      constexpr std::size_t kBefore = 1 << 20;
+      void* pool = std::memset(allocate(kBefore + kTensorBytes), 0xFF, kBefore);
+      next_.tensors[0] = {reinterpret_cast<std::uint64_t>(pool) + kBefore};
+      work_.has_indices = true;
     } else if (step.verb == "waiting_ns") {
       step.read(work_.waiting_ns);
     } else if (step.verb == "if_altered") {

@@ -27,7 +27,7 @@ class Snapshot {
       std::size_t bytes = 0;
       if (WARPGAUGE_DRIVER(cuModuleGetGlobal)
               .attempt(&address, &bytes, source.module, variable.name.c_str()) == 0) {
-        pieces.push_back({{address, bytes}, {}, variable.name});
+        pieces.push_back({.span = {address, bytes}, .variable = variable.name});
       }
     }
     for (int depth = 0; depth < kDeepest && !pieces.empty(); ++depth) {
@@ -67,21 +67,24 @@ class Snapshot {
   // Pointers that are close together make one piece. It begins a little before them, for a kernel
   // that looks back, as a stencil does at its halo.
   std::vector<Piece> pieces_at_pointers() {
-    constexpr std::uint64_t kLeadIn = 64 << 10;
+    const std::uint64_t lead_in = std::min<std::uint64_t>(64 << 10, left_ / 256);
     std::vector<Piece> pieces;
     for (const std::uint64_t pointer : std::exchange(pointers_, {})) {
       const Span allocation = *allocation_at(pointer);
       const auto next = copied_.upper_bound(pointer);
       if (next != copied_.end() && next->second <= pointer) continue;
-      const std::uint64_t start = std::max(allocation.address, (pointer - kLeadIn) / 256 * 256);
+      const std::uint64_t start = std::max(allocation.address, (pointer - lead_in) / 256 * 256);
       if (!pieces.empty() && pieces.back().span.end() > start) {
-        Span& previous = pieces.back().span;
-        if (start < previous.address + 2 * kLeadIn) continue;
-        previous.bytes = start - previous.address;
+        Piece& previous = pieces.back();
+        if (start <= previous.span.address + 2 * lead_in) {
+          previous.lead_in = pointer - previous.span.address;
+          continue;
+        }
+        previous.span.bytes = start - previous.span.address;
       }
       const std::uint64_t end =
           next == copied_.end() ? allocation.end() : std::min(allocation.end(), next->second);
-      pieces.push_back({{start, end - start}});
+      pieces.push_back({.span = {start, end - start}, .lead_in = pointer - start});
     }
     return pieces;
   }
@@ -94,7 +97,8 @@ class Snapshot {
     for (std::size_t others = pieces.size(); Piece & piece : pieces) {
       // An eighth is kept back, for what these turn out to point to.
       const std::uint64_t part = (left_ - left_ / 8) / others--;
-      copy(piece, piece.span.bytes <= part ? piece.span.bytes : part / kPeriod * kPeriod);
+      const std::uint64_t beyond = part > piece.lead_in ? (part - piece.lead_in) % kPeriod : 0;
+      copy(piece, piece.span.bytes <= part ? piece.span.bytes : part - beyond);
       capture_.pieces.push_back(std::move(piece));
     }
   }

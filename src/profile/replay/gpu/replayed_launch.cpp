@@ -80,8 +80,10 @@ void ReplayedLaunch::restore(std::uint64_t most_bytes) const {
     }
     copy(to, from, piece.copy.bytes, nullptr);
     const std::uint64_t wanted = std::min(piece.span.bytes, most_bytes);
-    for (std::uint64_t done = piece.copy.bytes; done < wanted; done *= 2) {
-      copy(to + done, to, std::min(done, wanted - done), nullptr);
+    for (std::uint64_t done = piece.copy.bytes; done > piece.lead_in && done < wanted;) {
+      const std::uint64_t bytes = std::min(done - piece.lead_in, wanted - done);
+      copy(to + done, to + piece.lead_in, bytes, nullptr);
+      done += bytes;
     }
   }
 }
