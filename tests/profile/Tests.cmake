@@ -1,6 +1,7 @@
 warpgauge_tests(profile)
 warpgauge_sources(profile_tests profile
   causes_test.cpp
+  rewrites_test.cpp
   costs_test.cpp
   patches_test.cpp
   report_test.cpp)

@@ -58,7 +58,7 @@ class Inquiry {
     }
     price_waste(std::move(wasteful));
     const std::size_t wastes = causes_.size();
-    price_avoidable(others);
+    if (has_room_for_rewrite()) price_avoidable(others);
     if (is_small()) {
       price_small_launch();
     } else {
@@ -217,10 +217,13 @@ class Inquiry {
     }
   }
 
-  // These are rivals for the same time, so each is held against the kernel without its waste. They
-  // take a rewrite, which must be worth it even if it only comes near the attainable time.
+  // A rewrite must be worth it even if it only comes near the attainable time.
+  [[nodiscard]] bool has_room_for_rewrite() const {
+    return is_worthwhile(fixed_.ns, (1 + kSameTime) * subject_.attainable_ns);
+  }
+
+  // These are rivals for the same time, so each is held against the kernel without its waste.
   void price_avoidable(const Accesses& others) {
-    if (!is_worthwhile(fixed_.ns, (1 + kSameTime) * subject_.attainable_ns)) return;
     double best_ns = price_little_work(awaited_accesses(subject_, others));
     for (const Suspect& suspect : repeated_accesses(subject_, others)) {
       note_suspect(suspect);
@@ -248,7 +251,7 @@ class Inquiry {
     if (is_small() || (starting_ns == 0 && !awaited)) return fixed_.ns;
     const std::optional<Fixed> unwaited = awaited ? fix(*awaited, fixed_) : std::nullopt;
     const double for_memory_ns = unwaited ? fixed_.ns - unwaited->ns : 0;
-    // How long a kernel with other faults would wait once they are fixed, no launch of it shows.
+    // Other faults would make it wait too, and be priced twice.
     const std::optional<double> waiting_ns =
         causes_.empty() && unpriced_.empty() ? time_spent_waiting(subject_, lab_) : std::nullopt;
 
@@ -332,7 +335,8 @@ class Inquiry {
     if (unpriced_.empty()) std::ranges::stable_sort(causes_, saves_more);
     found.all = std::move(causes_);
     found.warps_wait = warps_wait_ && accesses_cost_nothing();
-    found.memory_is_no_limit = !warps_wait_ && !has_global_suspect_ && accesses_cost_nothing();
+    found.memory_is_no_limit =
+        has_room_for_rewrite() && !warps_wait_ && !has_global_suspect_ && accesses_cost_nothing();
     if (found.all.empty()) found.experiments = std::move(costly_lines_);
     found.experiments.insert({kNoAccesses, kFewerAccesses});
     for (const Cause& cause : found.all) found.experiments.insert(cause.experiment);

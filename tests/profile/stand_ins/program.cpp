@@ -279,7 +279,7 @@ class Program {
       step.read(work_.ns_in_replay);
     } else if (step.verb == "indices") {  // zeros, in a pool that has other numbers before them
       constexpr std::size_t kBefore = 1 << 20;
-      void* pool = std::memset(allocate(kBefore + kTensorBytes), 0xFF, kBefore);
+      const void* pool = std::memset(allocate(kBefore + kTensorBytes), 0xFF, kBefore);
       next_.tensors[0] = {reinterpret_cast<std::uint64_t>(pool) + kBefore};
       work_.has_indices = true;
     } else if (step.verb == "waiting_ns") {
