@@ -275,7 +275,7 @@ __global__ void scale_mended(const float4* in, float4* out) {
   out[first(1)] = {3 * v.x, 3 * v.y, 3 * v.z, 3 * v.w};
 }
 
-// Every thread adds to one of eight counters.
+// Every thread adds to one of eight counters. The mended blocks are few, or they would contend too.
 __global__ void tally_slow(In in, unsigned* out) {
   atomicAdd(&out[static_cast<int>(in[first(1)])], 1);  // fault: atomic_contention
 }
@@ -283,8 +283,8 @@ __global__ void tally_mended(const float4* in, unsigned* out) {
   __shared__ unsigned counts[8];
   if (threadIdx.x < 8) counts[threadIdx.x] = 0;
   __syncthreads();
-  for (int k = 0; k < 4; ++k) {
-    const float4 four = in[first(4) + k * kThreads];
+  for (int k = 0; k < 16; ++k) {
+    const float4 four = in[first(16) + k * kThreads];
     for (const float bin : {four.x, four.y, four.z, four.w})
       atomicAdd(&counts[static_cast<int>(bin)], 1);
   }
@@ -402,7 +402,7 @@ int main(int argc, char** argv) {
               launch(flip_mended, in, blocks(4)));
   runner.pair("scale", launch(scale_slow, in, kFewBlocks, 1024),
               launch(scale_mended, in, blocks(4)));
-  runner.pair("tally", launch(tally_slow, in, blocks(1)), launch(tally_mended, in, blocks(16)));
+  runner.pair("tally", launch(tally_slow, in, blocks(1)), launch(tally_mended, in, blocks(64)));
   runner.pair("lookup", launch(lookup_slow, in, blocks(8)), launch(lookup_mended, in, blocks(8)));
   runner.pair("running", launch(running_slow, in, blocks(32)),
               launch(running_mended, in, blocks(32)));
