@@ -62,11 +62,7 @@ std::string about_replay(const Replay& replay) {
 
 void add_costly_lines(Screen& screen, const Replay& replay) {
   constexpr std::size_t kMostLines = 3;
-  std::vector<Variant> lines = replay.experiments;
-  std::erase_if(lines, [&](const Variant& each) {
-    return !each.name.starts_with(kWithoutLine) ||
-           each.time_ns > (1 - kSameTime) * replay.time_ns.value_or(0);
-  });
+  std::vector<Variant> lines = costly_lines_in(replay);
   std::ranges::stable_sort(lines, {}, &Variant::time_ns);
   for (const auto& [name, ns] : std::span(lines).first(std::min(lines.size(), kMostLines))) {
     screen.detail(fmt::format("{}   {} less without it",

@@ -10,6 +10,8 @@
 
 namespace warpgauge::profile {
 
+inline constexpr std::uint64_t kWidestAccessBytes = 16;  // of one lane
+
 // One kind of access by one instruction. trace_buffer.hpp describes the counts.
 struct Access {
   Place place;

@@ -111,9 +111,8 @@ Words about_local_memory(const Accesses& accesses, const Subject& subject) {
 
 Words about_waiting(const Accesses& accesses, const Subject& subject) {
   constexpr double kFewWarps = 32;
-  constexpr std::uint64_t kWidest = 16;
   const double warps = subject.resident_warps() / subject.sm_count;
-  const bool is_narrow = accesses.front()->bytes < kWidest;
+  const bool is_narrow = accesses.front()->bytes < kWidestAccessBytes;
   return {fmt::format("too few bytes in flight: {} a thread, {:.0f} warps an SM",
                       byte_count(bytes_in_flight(subject, accesses) / kWarpSize), std::ceil(warps)),
           fmt::format("Threads move {} at a time, and wait for them.",

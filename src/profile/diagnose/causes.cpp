@@ -312,11 +312,9 @@ class Inquiry {
     const std::vector<Accesses> lines = by_line(subject_.all());
     if (!least_ns_ || !is_worthwhile(subject_.time_ns, *least_ns_)) return;
     for (std::size_t i = 0; i < std::min(lines.size(), most_lines) && lab_.has_time(); ++i) {
-      const std::string name = kWithoutLine + line_name(*lines[i][0]);
-      const std::optional<Timed> timed = lab_.time_with(
-          name,
+      lab_.time_with(
+          kWithoutLine + line_name(*lines[i][0]),
           changes_for({.accesses = lines[i], .alteration = sass::Alteration::no_instruction}));
-      if (timed && timed->ns <= (1 - kSameTime) * subject_.time_ns) costly_lines_.insert(name);
     }
   }
 
@@ -337,9 +335,6 @@ class Inquiry {
     found.warps_wait = warps_wait_ && accesses_cost_nothing();
     found.memory_is_no_limit =
         has_room_for_rewrite() && !warps_wait_ && !has_global_suspect_ && accesses_cost_nothing();
-    if (found.all.empty()) found.experiments = std::move(costly_lines_);
-    found.experiments.insert({kNoAccesses, kFewerAccesses});
-    for (const Cause& cause : found.all) found.experiments.insert(cause.experiment);
     return found;
   }
 
@@ -353,7 +348,6 @@ class Inquiry {
   std::optional<double> empty_ns_;
   bool warps_wait_ = false;
   bool has_global_suspect_ = false;
-  std::set<std::string> costly_lines_;  // their experiments
   std::vector<Cause> causes_;
   std::vector<Cause> unpriced_;  // counted faults that no experiment could price
   std::vector<Cause> further_lines_;

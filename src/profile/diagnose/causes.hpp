@@ -19,7 +19,6 @@ struct Causes {
   // These two say more about a kernel whose accesses cost nothing, where there is no cause.
   bool memory_is_no_limit = false;
   bool warps_wait = false;
-  std::set<std::string> experiments;  // that the user is told of
 };
 
 // The causes point into `subject`.

@@ -7,6 +7,7 @@
 
 #include "profile/diagnose/advice.hpp"
 #include "profile/diagnose/source_files.hpp"
+#include "profile/experiment_names.hpp"
 #include "sass/text.hpp"
 
 namespace warpgauge::profile {
@@ -127,15 +128,17 @@ std::set<std::string> diagnose(Timing& timing, const Evidence& evidence, Lab& la
   kernel.predicted_ns =
       causes.predicted_ns ? std::optional(scale * *causes.predicted_ns) : std::nullopt;
   kernel.diagnoses.emplace();
+  std::set<std::string> experiments{kNoAccesses, kFewerAccesses};
   const Language language = language_of(kernel, subject, sources);
   for (const Cause& cause : causes.all) {
     Diagnosis& added = kernel.diagnoses->emplace_back(diagnosis_of(cause, subject, language));
     if (cause.saving_ns) added.saving_ns = scale * *cause.saving_ns;
     added.source = sources.text_at(added.place);
+    experiments.insert(cause.experiment);
   }
   kernel.remark =
       unknown_bytes && causes.all.empty() ? unknown_bytes : remark_on(causes, subject, evidence);
-  return causes.experiments;
+  return experiments;
 }
 
 }  // namespace warpgauge::profile

@@ -8,11 +8,10 @@
 namespace warpgauge::profile {
 
 double share_after_widening(const Subject& subject) {
-  constexpr double kWidestBytes = 16;
   const std::vector<Accesses> lines =
       by_line(subject.where([](const Access& a) { return a.is_in(Space::global) && a.bytes > 0; }));
-  const double bytes = lines.empty() ? kWidestBytes : static_cast<double>(lines[0][0]->bytes);
-  return std::min(bytes / kWidestBytes, 1 / kWidening);
+  const std::uint64_t bytes = lines.empty() ? kWidestAccessBytes : lines[0][0]->bytes;
+  return std::min(static_cast<double>(bytes) / kWidestAccessBytes, 1 / kWidening);
 }
 
 // No experiment can give an SM more work at a time, but one can give it less. Each round of blocks

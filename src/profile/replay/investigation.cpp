@@ -8,6 +8,7 @@
 #include "base/library.hpp"
 #include "base/process/subprocess.hpp"
 #include "profile/diagnose/diagnose.hpp"
+#include "profile/experiment_names.hpp"
 #include "profile/kernel_names.hpp"
 #include "profile/replay/experiments.hpp"
 
@@ -63,7 +64,9 @@ struct Inquest {
     for (const std::size_t place : target.timings) {
       Timing& timing = timings.all[place];
       relied_on.merge(diagnose(timing, evidence, experiments));
-      timing.kernel.replay = experiments.outcome();
+      const Replay& replay = timing.kernel.replay.emplace(experiments.outcome());
+      if (!timing.kernel.diagnoses->empty()) continue;  // else the report gives the lines' costs
+      for (const Variant& line : costly_lines_in(replay)) relied_on.insert(line.name);
     }
   }
 };
